@@ -1,0 +1,66 @@
+"""Whether a file parses, for the languages that we have a parser for."""
+
+import json
+import warnings
+from dataclasses import dataclass
+
+from ..files import File
+from ..files.grammars import parse
+
+
+@dataclass(frozen=True)
+class SyntaxProblem:
+    """`line` counts from 1."""
+
+    line: int
+    message: str
+
+
+def syntax_error(file: File) -> SyntaxProblem | None:
+    """None also when the language is one that we cannot judge."""
+    check = {"python": _python, "json": _json, "toml": _toml}.get(file.language, _by_grammar)
+    try:
+        return None if file.binary else check(file)
+    except (RecursionError, MemoryError):
+        return SyntaxProblem(1, "nested too deeply")
+    except ValueError as error:  # A NUL, or a number too long to convert.
+        return SyntaxProblem(1, str(error))
+
+
+def _python(file: File) -> SyntaxProblem | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(file.text, file.path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return SyntaxProblem(error.lineno or 1, error.msg)
+    return None
+
+
+def _json(file: File) -> SyntaxProblem | None:
+    try:
+        json.loads(file.text)
+    except json.JSONDecodeError as error:
+        return SyntaxProblem(error.lineno, error.msg)
+    return None
+
+
+def _toml(file: File) -> SyntaxProblem | None:
+    import tomllib
+
+    try:
+        tomllib.loads(file.text)
+    except tomllib.TOMLDecodeError as error:
+        message, _, place = str(error).partition(" (at ")
+        line = int(place.split()[1].rstrip(",")) if place.startswith("line") else len(file.lines)
+        return SyntaxProblem(line, message)
+    return None
+
+
+def _by_grammar(file: File) -> SyntaxProblem | None:
+    tree = parse(file)
+    if tree is None or not tree.root_node.has_error:
+        return None
+    node = tree.root_node
+    while broken := next((child for child in node.children if child.has_error), None):
+        node = broken
+    return SyntaxProblem(node.start_point[0] + 1, f"missing {node.type}" if node.is_missing else "invalid syntax")
