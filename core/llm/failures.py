@@ -1,0 +1,103 @@
+"""Turns whatever went wrong with a request into a cause, a next step, and whether to try again."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from ..text import plain, shorten
+from .history import encodable
+from .messages import Failure
+from .pipe import Failed
+from .route import Route
+from .secrets import hide
+
+_NO_TOOLS = re.compile(
+    r"(not|n't) support (the )?(tool|function)|(tools?|tool.(use|calling|choice)|function.calling)\W+(is |are )?not "
+    r"(supported|enabled)|support tool use|enable-auto-tool-choice|tools param requires|unsupported \w+\W+tools\b"
+)
+_CONTEXT = re.compile(r"context.(window|length|size|limit)|prompt is too long|input is too long")
+_QUOTA = re.compile(r"insufficient.(quota|credit|balance|funds)|credit balance|exceeded your current quota")
+_NO_KEY = re.compile(r"(missing|invalid|incorrect|no) [\w ]{0,20}(api.key|credentials)|api.key (not valid|.*must be set)")
+_MESSAGE = re.compile(r"""["'](?:message|error)\\?["']: ?\\?(["'])(.+?)\\?\1\s*[,}]""", re.DOTALL)
+_WRAPPING = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b\s*[:-]\s*)+")
+
+
+class EndedEarlyError(Exception):
+    pass
+
+
+class StalledError(Exception):
+    def __init__(self, seconds: float, begun: bool) -> None:
+        super().__init__(f"{'fell silent for' if begun else 'sent nothing for'} {seconds:g} seconds")
+        self.setting = "idle_timeout" if begun else "first_chunk_timeout"
+
+
+def explain(error: Exception, route: Route) -> Failed:
+    chain = list(_chain(error))
+    names = " ".join(type(each).__name__ for each in chain)
+    text, status = str(error).lower(), getattr(error, "status_code", None) or 0
+    model, place = route.spec.name, route.place
+
+    def failed(kind: Failure, cause: str, hint: str, *, quote: bool = True, transient: bool = False) -> Failed:
+        cause = f"{cause}: {_words(error)}" if quote else cause
+        return Failed(kind, encodable(hide(cause)).rstrip(".") + ".", hint, transient, _retry_after(chain))
+
+    if isinstance(error, StalledError):
+        hint = f"Try again, or raise {error.setting} if the model is just slow."
+        return failed("stalled", f"{model} {error}", hint, quote=False, transient=True)
+    if re.search(r"ConnectError|ConnectorError|ConnectTimeout|ConnectionRefused|gaierror", names):
+        hint = "Start the server, or correct --api-base." if route.local else "Check your network and proxy settings."
+        return failed("unreachable", f"Could not connect to {place}", hint, quote=False, transient=not route.local)
+    if re.search(r"EndedEarly|RemoteProtocolError|ReadError|PayloadError|ServerDisconnected", names):
+        cause = f"The connection to {place} ended before the reply did"
+        return failed("server", cause, "Try again, and check the server's address.", quote=False, transient=True)
+    if status != 429 and ("ContextWindowExceeded" in names or _CONTEXT.search(text)):
+        hint = "Select fewer files, start a new conversation, or choose a model with a larger window."
+        return failed("context", f"The conversation is too long for {model}", hint)
+    if _NO_TOOLS.search(text):
+        return failed("no_tools", f"{model} cannot call tools", "Use --edit-mode text, or choose another model.")
+    if status == 402 or (_QUOTA.search(text) and "retry in" not in text):
+        return failed("quota", f"The account at {place} is out of credit", "Add credit, or choose another model.")
+    if status in (401, 403) or _NO_KEY.search(text):
+        hint = f"Set a valid key, usually in {route.provider.upper()}_API_KEY, or choose another model."
+        return failed("auth", f"The key for {place} is missing or was refused", hint)
+    if status == 429:
+        hint = "Wait a little and try again, or choose another model."
+        return failed("rate_limit", f"Too many requests to {place}", hint, transient=True)
+    if status == 404:
+        hint = "Check the model's name and the server's address, which often ends in /v1."
+        return failed("request", f"{model} was not found at {place}", hint)
+    if status >= 500 or status in (408, 409):
+        hint = "Try again later, or choose another model."
+        return failed("server", f"The server at {place} failed", hint, transient=True)
+    return failed("request", f"The request to {model} was refused", "Check the model's name and settings.")
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """LiteLLM wraps an error several times, and each layer drops something."""
+    seen: set[int] = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _words(error: Exception) -> str:
+    """What the provider said, without the layers around it."""
+    text = hide(str(error)).partition("\nTraceback")[0]
+    quoted = _MESSAGE.search(text)
+    return shorten(plain(quoted[2] if quoted else _WRAPPING.sub("", text)), 300)
+
+
+def _retry_after(chain: list[BaseException]) -> float | None:
+    for error in chain:
+        headers: Any = getattr(getattr(error, "response", None), "headers", None) or getattr(error, "headers", None)
+        if value := headers and headers.get("retry-after"):
+            with suppress(ValueError):
+                return max(0.0, min(float(value), 1e6))
+            with suppress(ValueError):
+                return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None

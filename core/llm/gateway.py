@@ -1,0 +1,93 @@
+"""Every model, behind one child process: LiteLLM is too slow to import, and too busy, to share ours."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Self, TypeVar
+
+from .connection import Connection
+from .history import repair
+from .messages import Chunk, Completion, KnownModel, ModelError, ModelInfo, ModelSpec, Request, Retry
+from .pipe import Answer, Catalog, Failed, Ping, Question
+
+_LONGEST_BACKOFF = 30.0
+_LONGEST_WAIT = 120.0
+
+_Expected = TypeVar("_Expected", bound=Answer)
+
+
+class Gateway:
+    def __init__(self) -> None:
+        self._connection: Connection | None = None
+
+    async def __aenter__(self) -> Self:
+        self.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def pid(self) -> int | None:
+        return self._connection.pid if self._connection else None
+
+    def start(self) -> None:
+        """Returns at once and needs no event loop. Without it, the first use starts the child."""
+        self._connected()
+
+    async def ready(self) -> None:
+        await self._ask(Ping(), Ping)
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.close()
+
+    async def describe(self, model: ModelSpec) -> ModelInfo:
+        return await self._ask(model, ModelInfo)
+
+    async def catalog(self) -> tuple[KnownModel, ...]:
+        return (await self._ask(Catalog(), Catalog)).models
+
+    async def stream(self, request: Request) -> AsyncGenerator[Chunk | Retry | Completion, None]:
+        request = repair(request)
+        attempts = max(request.model.retries, 0) + 1
+        for attempt in range(1, attempts + 1):
+            async with aclosing(self._connected().ask(request)) as answers:
+                while isinstance(answer := await anext(answers), Chunk):
+                    yield answer
+            if isinstance(answer, Completion):
+                yield answer
+                return
+            assert isinstance(answer, Failed)
+            if not answer.transient or attempt == attempts:
+                raise _error(answer)
+            delay = _delay(answer, attempt)
+            yield Retry(answer.cause, delay, attempt + 1, attempts)
+            await asyncio.sleep(delay)
+
+    async def _ask(self, question: Question, expected: type[_Expected]) -> _Expected:
+        async with aclosing(self._connected().ask(question)) as answers:
+            answer = await anext(answers)
+        if isinstance(answer, Failed):
+            raise _error(answer)
+        assert isinstance(answer, expected)
+        return answer
+
+    def _connected(self) -> Connection:
+        if self._connection is None or self._connection.ended:
+            self._connection = Connection()
+        return self._connection
+
+
+def _delay(failure: Failed, attempt: int) -> float:
+    if failure.retry_after is None:
+        return min(2.0 ** (attempt - 1), _LONGEST_BACKOFF)
+    if failure.retry_after > _LONGEST_WAIT:
+        hint = f"Try again in {failure.retry_after / 60:.0f} minutes, as the provider asks, or choose another model."
+        raise ModelError(failure.kind, failure.cause, hint)
+    return failure.retry_after
+
+
+def _error(failure: Failed) -> ModelError:
+    return ModelError(failure.kind, failure.cause, failure.hint)

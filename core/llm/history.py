@@ -1,0 +1,99 @@
+"""Mends the outgoing copy of a conversation, so that no cancel, crash or change of model makes a request invalid."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from .messages import Message, Request, ToolCall
+
+INTERRUPTED = "This call was interrupted and has no result. It may or may not have taken effect."
+
+
+def repair(request: Request) -> Request:
+    messages = _paired(_cleaned(message, request.model.name) for message in request.messages)
+    if not request.tools:
+        messages = map(_without_tools, messages)
+    return replace(request, messages=tuple(_merged(messages)))
+
+
+def encodable(text: str) -> str:
+    """Joins the halves of surrogate pairs and replaces the lone ones."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _cleaned(message: Message, model: str) -> Message:
+    own = message.model == model
+    return replace(
+        message,
+        text=encodable(message.text),
+        reasoning=encodable(message.reasoning) if own else "",
+        provider_fields=message.provider_fields if own else {},
+        tool_calls=tuple(
+            ToolCall(call.id, encodable(call.name) or "unnamed", _arguments(call.arguments))
+            for call in message.tool_calls
+        ),
+    )
+
+
+def _arguments(written: str) -> str:
+    try:
+        value = json.loads(written)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        return "{}"
+    return encodable(json.dumps(value, ensure_ascii=False))
+
+
+def _paired(messages: Iterable[Message]) -> Iterator[Message]:
+    """Each call gets an id of its own and, straight after it, one result. Other results and empty turns go."""
+    turns: list[tuple[Message, list[Message]]] = []
+    results: list[Message] = []
+    for message in messages:
+        if message.role == "tool":
+            results.append(message)
+        elif message.tool_calls:
+            turns.append((message, results := []))
+        elif message.text.strip():
+            turns.append((message, []))
+
+    used: set[str] = set()
+    for message, results in turns:
+        calls = tuple(replace(call, id=_unused(call.id, used)) for call in message.tool_calls)
+        yield replace(message, tool_calls=calls)
+        for written, call in zip(message.tool_calls, calls, strict=True):
+            yield Message("tool", _take_result(results, written.id), tool_call_id=call.id)
+
+
+def _unused(name: str, used: set[str]) -> str:
+    while not name or name in used:
+        name = f"call_{len(used)}{name}"
+    used.add(name)
+    return name
+
+
+def _take_result(results: list[Message], call_id: str) -> str:
+    for index, result in enumerate(results):
+        if result.tool_call_id == call_id:
+            del results[index]
+            return result.text if result.text.strip() else "(no output)"
+    return INTERRUPTED
+
+
+def _without_tools(message: Message) -> Message:
+    if message.role == "tool":
+        return Message("user", f"Result of the tool call:\n{message.text}")
+    if not message.tool_calls:
+        return message
+    calls = [f"(Called {call.name} with {call.arguments})" for call in message.tool_calls]
+    return Message("assistant", "\n".join([message.text, *calls]).strip())
+
+
+def _merged(messages: Iterable[Message]) -> list[Message]:
+    """The chat templates of many local models insist that roles take turns."""
+    merged: list[Message] = []
+    for message in messages:
+        if merged and merged[-1].role == message.role != "tool":
+            message = replace(message, text=f"{merged.pop().text}\n\n{message.text}")
+        merged.append(message)
+    return merged

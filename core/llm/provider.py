@@ -1,0 +1,96 @@
+"""One attempt at one question, through LiteLLM. Runs in the child process only."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Any
+
+from . import secrets
+from .failures import EndedEarlyError, StalledError, explain
+from .library import litellm
+from .messages import Completion, ModelError, ModelSpec, Request, Usage
+from .outgoing import arguments
+from .pipe import Answer, Catalog, Failed, Ping, Question
+from .reply import Reply
+from .route import Route, describe, find_route, known_models
+
+# Seconds until the first words, and between later ones. A local server may have to load the model first, and
+# holds a tool call back until it is whole.
+_HOSTED_PATIENCE = (300.0, 120.0)
+_LOCAL_PATIENCE = (900.0, 600.0)
+
+
+async def answer(question: Question, send: Callable[[Answer], None]) -> None:
+    try:
+        match question:
+            case Request():
+                send(await _attempt(question, await _route(question.model), send))
+            case ModelSpec():
+                send(await describe(await _route(question)))
+            case Catalog():
+                send(Catalog(known_models()))
+            case _:
+                send(Ping())
+    except ModelError as error:
+        send(Failed(error.kind, secrets.hide(error.cause), error.hint))
+    except Exception as error:
+        logging.exception("Could not answer")
+        cause = secrets.hide(f"The model gateway failed: {error}")
+        send(Failed("gateway", cause, "Check the model's name and settings, or choose another model."))
+
+
+async def _route(model: ModelSpec) -> Route:
+    secrets.remember(model.api_key)
+    return await find_route(model)
+
+
+async def _attempt(request: Request, route: Route, send: Callable[[Answer], None]) -> Completion | Failed:
+    reply = Reply(send)
+    try:
+        return await _complete(request, route, reply)
+    except Exception as error:
+        logging.warning("%s failed: %s: %.2000s", route.name, type(error).__name__, secrets.hide(str(error)))
+        return explain(error, route)
+    finally:
+        reply.stop()
+
+
+async def _complete(request: Request, route: Route, reply: Reply) -> Completion:
+    first, idle = _LOCAL_PATIENCE if route.local else _HOSTED_PATIENCE
+    first, idle = route.spec.first_chunk_timeout or first, route.spec.idle_timeout or idle
+    given = await arguments(request, route)
+    now, usage, finish = asyncio.get_running_loop().time, None, None
+    try:
+        async with asyncio.timeout(first) as watchdog:
+            stream = await litellm.acompletion(**given, timeout=max(first, idle) + 5)
+            async with aclosing(stream):
+                async for chunk in stream:
+                    usage = getattr(chunk, "usage", None) or usage
+                    for choice in chunk.choices:
+                        reply.add(choice.delta)
+                        finish = finish or choice.finish_reason
+                    if reply.begun:
+                        watchdog.reschedule(now() + idle)
+    except TimeoutError:
+        raise StalledError(idle if reply.begun else first, reply.begun) from None
+    # LiteLLM makes up a finish reason when none came.
+    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+        raise EndedEarlyError
+    cut_off = finish in ("length", "content_filter")
+    return Completion(reply.finish(request.model.name), _usage(usage, route), cut_off)
+
+
+def _usage(usage: Any, route: Route) -> Usage:
+    if usage is None:
+        return Usage()
+    cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
+    return Usage(usage.prompt_tokens, usage.completion_tokens, cached, _cost(usage, route))
+
+
+def _cost(usage: Any, route: Route) -> float | None:
+    if route.listing.get("input_cost_per_token") is None:
+        return getattr(usage, "cost", None) or None  # Some providers send the bill with the reply.
+    if billed := getattr(usage, "cost", None):
+        return billed
+    return sum(litellm.cost_per_token(route.name, custom_llm_provider=route.provider, usage_object=usage))

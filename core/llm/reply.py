@@ -1,0 +1,107 @@
+"""Puts a reply together from LiteLLM's deltas, and passes its words on in batches."""
+
+import asyncio
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .history import encodable
+from .messages import Chunk, Message, ToolCall
+from .thinking import ThinkTags, split_unopened
+
+_BATCH_SECONDS = 0.04
+
+
+@dataclass
+class _Call:
+    id: str
+    name: str = ""
+    arguments: list[str] = field(default_factory=list[str])
+
+
+class Reply:
+    def __init__(self, send: Callable[[Chunk], None]) -> None:
+        self._send = send
+        self._tags = ThinkTags()
+        self._chunks: list[Chunk] = []
+        self._sent = 0
+        self._pause: asyncio.TimerHandle | None = None
+        self._calls: list[_Call] = []
+        self._call_at: dict[int, _Call] = {}
+        self._thinking_blocks: list[dict[str, Any]] = []
+        self._fields: dict[str, Any] = {}
+
+    @property
+    def begun(self) -> bool:
+        return bool(self._chunks or self._calls)
+
+    def add(self, delta: Any) -> None:
+        if reasoning := getattr(delta, "reasoning_content", None):
+            self._chunks.append(Chunk(reasoning=reasoning))
+        if delta.content:
+            self._chunks.append(self._tags.feed(delta.content))
+        for part in delta.tool_calls or ():
+            self._add_to_call(part)
+        for block in getattr(delta, "thinking_blocks", None) or ():
+            self._add_thinking(block)
+        for name in ("reasoning_items", "reasoning_details"):
+            if items := getattr(delta, name, None):
+                self._fields.setdefault(name, []).extend(items)
+        if signatures := (getattr(delta, "provider_specific_fields", None) or {}).get("thought_signatures"):
+            self._fields["provider_specific_fields"] = {"thought_signatures": signatures}
+        if self._pause is None:
+            self._send_batch()
+
+    def stop(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+
+    def finish(self, model: str) -> Message:
+        self._chunks.append(self._tags.finish())
+        self.stop()
+        self._send_batch()
+        whole = _joined(self._chunks)
+        if not whole.reasoning:
+            whole = split_unopened(whole.text)
+        calls = (
+            ToolCall(call.id or f"call_{uuid.uuid4().hex[:24]}", call.name, encodable("".join(call.arguments)) or "{}")
+            for call in self._calls
+        )
+        if signed := [block for block in self._thinking_blocks if _is_sealed(block)]:
+            self._fields["thinking_blocks"] = signed
+        return Message("assistant", whole.text, whole.reasoning, tuple(calls), "", model, self._fields)
+
+    def _send_batch(self) -> None:
+        """The first words go at once; those that follow wait for the pause to end."""
+        batch, self._sent, self._pause = _joined(self._chunks[self._sent :]), len(self._chunks), None
+        if batch.text or batch.reasoning:
+            self._send(batch)
+            self._pause = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._send_batch)
+
+    def _add_to_call(self, part: Any) -> None:
+        call = self._call_at.get(part.index)
+        # Some servers give every call the same index, and tell them apart by id.
+        if call is None or (part.function.name and call.name and part.id and part.id != call.id):
+            call = self._call_at[part.index] = _Call(part.id or "")
+            self._calls.append(call)
+        call.name = call.name or part.function.name or ""
+        call.arguments.append(part.function.arguments or "")
+
+    def _add_thinking(self, part: dict[str, Any]) -> None:
+        blocks = self._thinking_blocks
+        if not blocks or _is_sealed(blocks[-1]) or part.get("type") != "thinking":
+            blocks.append(dict(part))
+        elif signature := part.get("signature"):
+            blocks[-1]["signature"] = signature
+        else:
+            blocks[-1]["thinking"] += part.get("thinking") or ""
+
+
+def _is_sealed(block: dict[str, Any]) -> bool:
+    return bool(block.get("signature") or block.get("data"))
+
+
+def _joined(chunks: list[Chunk]) -> Chunk:
+    text, reasoning = "".join(chunk.text for chunk in chunks), "".join(chunk.reasoning for chunk in chunks)
+    return Chunk(encodable(text), encodable(reasoning))

@@ -1,0 +1,114 @@
+"""From a model's name to its provider, address and limits. Runs in the child process only."""
+
+import asyncio
+import ipaddress
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from .library import litellm
+from .messages import KnownModel, ModelError, ModelInfo, ModelSpec
+
+OLLAMA = "ollama_chat"
+_OLLAMA_WINDOW = 32_768  # A model's full window can need more memory than the machine has.
+_LOOKUP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Route:
+    spec: ModelSpec
+    provider: str
+    model: str
+    api_base: str | None
+    listing: dict[str, Any]  # LiteLLM's entry for the model; empty if it has none.
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def place(self) -> str:
+        return self.api_base or self.provider
+
+    @property
+    def local(self) -> bool:
+        host = urlsplit(self.api_base or "").hostname
+        if not host:
+            return False
+        try:
+            return not ipaddress.ip_address(host).is_global
+        except ValueError:
+            return "." not in host or host.endswith((".local", ".localhost", ".internal", ".lan"))
+
+
+async def find_route(spec: ModelSpec) -> Route:
+    return await asyncio.to_thread(_find_route, spec)  # Some providers sign in at this point.
+
+
+def _find_route(spec: ModelSpec) -> Route:
+    if spec.api_base and not spec.api_base.startswith(("http://", "https://")):
+        raise ModelError("request", f"{spec.api_base} is not a web address.", "Start it with http:// or https://.")
+    prefix, _, model = spec.name.partition("/")
+    if prefix in ("ollama", OLLAMA):
+        # Were the model not listed, LiteLLM would ask the default address about it, blocking every request.
+        listing = {"litellm_provider": OLLAMA, "input_cost_per_token": 0.0, "output_cost_per_token": 0.0}
+        litellm.model_cost[f"{OLLAMA}/{model}"] = listing
+        api_base = spec.api_base or os.environ.get("OLLAMA_API_BASE") or "http://localhost:11434"
+        return Route(spec, OLLAMA, model, api_base.rstrip("/").removesuffix("/v1"), listing)
+    try:
+        model, provider, _, api_base = litellm.get_llm_provider(spec.name, api_base=spec.api_base)
+    except litellm.BadRequestError:
+        if not spec.api_base:
+            hint = "Put the provider first, as in anthropic/NAME or ollama/NAME, or give a server with --api-base."
+            raise ModelError("request", f"No provider is known for the model {spec.name}.", hint) from None
+        model, provider, api_base = spec.name, "openai", spec.api_base
+    if provider == "openai":
+        api_base = api_base or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return Route(spec, provider, model, api_base, _listing(provider, model))
+
+
+def _listing(provider: str, model: str) -> dict[str, Any]:
+    try:
+        info = dict(litellm.get_model_info(model, provider))
+    except Exception:  # LiteLLM has no narrower type for a model that it does not know.
+        return {}
+    return info if info.get("key") in litellm.model_cost else {}
+
+
+async def describe(route: Route) -> ModelInfo:
+    if route.provider == OLLAMA:
+        found = await _ask_ollama(route)
+    else:
+        found = ModelInfo(route.listing.get("max_input_tokens"), route.listing.get("supports_function_calling"))
+    return ModelInfo(route.spec.context_window or found.context_window, found.supports_tools)
+
+
+async def _ask_ollama(route: Route) -> ModelInfo:
+    """If the server does not say, the request that follows will tell the user why."""
+    headers = {"Authorization": f"Bearer {route.spec.api_key}"} if route.spec.api_key else {}
+    with suppress(httpx.HTTPError, ValueError, KeyError):
+        async with httpx.AsyncClient(timeout=_LOOKUP_SECONDS, headers=headers) as client:
+            shown = (await client.post(f"{route.api_base}/api/show", json={"model": route.model})).json()
+        windows = [size for name, size in shown["model_info"].items() if name.endswith(".context_length")]
+        tools = "tools" in shown["capabilities"] if "capabilities" in shown else None
+        return ModelInfo(min([_OLLAMA_WINDOW, *windows]), tools)
+    return ModelInfo(_OLLAMA_WINDOW)
+
+
+def known_models() -> tuple[KnownModel, ...]:
+    models: dict[str, KnownModel] = {}
+    for key, entry in litellm.model_cost.items():
+        provider = entry.get("litellm_provider", "")
+        # LiteLLM files some providers' models under families, such as vertex_ai-language-models.
+        provider = provider.partition("-")[0].removesuffix("_converse")
+        if entry.get("mode") in ("chat", "responses") and provider in litellm.provider_list:
+            name = key if key.startswith(f"{provider}/") else f"{provider}/{key}"
+            prices = (entry.get(f"{side}_cost_per_token") for side in ("input", "output"))
+            read, written = (None if price is None else round(price * 1e6, 6) for price in prices)
+            window = int(entry.get("max_input_tokens") or 0) or None
+            models[name] = KnownModel(name, provider, window, read, written, entry.get("supports_function_calling"))
+    return tuple(models[name] for name in sorted(models))
