@@ -1,0 +1,1 @@
+"""The `agent-tui` command: parses arguments, wires the parts together and prints for headless use."""

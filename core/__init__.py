@@ -1,0 +1,1 @@
+"""The library: files, edits, review, models and the agent. It draws and prints nothing."""

@@ -1,0 +1,32 @@
+"""Where our own files live. None of them is in the user's project."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+
+_APP = "agent-tui"
+
+
+def config_folder() -> Path:
+    return platformdirs.user_config_path(_APP, appauthor=False)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path(_APP, appauthor=False)
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path(_APP, appauthor=False)
+
+
+def log_folder() -> Path:
+    return platformdirs.user_log_path(_APP, appauthor=False)
+
+
+def project_key(root: Path) -> str:
+    """A folder name for one project's state, which a person can recognise."""
+    name = re.sub(r"[^\w.-]", "_", root.name, flags=re.ASCII)[:40]
+    return f"{name}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"

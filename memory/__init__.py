@@ -1,0 +1,1 @@
+"""What agent-tui keeps on disk: sessions, file contents and the write journal."""
