@@ -20,7 +20,9 @@ _NO_TOOLS = re.compile(
 )
 _CONTEXT = re.compile(r"context.(window|length|size|limit)|prompt is too long|input is too long")
 _QUOTA = re.compile(r"insufficient.(quota|credit|balance|funds)|credit balance|exceeded your current quota")
-_NO_KEY = re.compile(r"(missing|invalid|incorrect|no) [\w ]{0,20}(api.key|credentials)|api.key (not valid|.*must be set)")
+_NO_KEY = re.compile(
+    r"(missing|invalid|incorrect|no) [\w ]{0,20}(api.key|credentials)|api.key (not valid|.*must be set)"
+)
 _MESSAGE = re.compile(r"""["'](?:message|error)\\?["']: ?\\?(["'])(.+?)\\?\1\s*[,}]""", re.DOTALL)
 _WRAPPING = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b\s*[:-]\s*)+")
 
@@ -51,7 +53,7 @@ def explain(error: Exception, route: Route) -> Failed:
     if re.search(r"ConnectError|ConnectorError|ConnectTimeout|ConnectionRefused|gaierror", names):
         hint = "Start the server, or correct --api-base." if route.local else "Check your network and proxy settings."
         return failed("unreachable", f"Could not connect to {place}", hint, quote=False, transient=not route.local)
-    if re.search(r"EndedEarly|RemoteProtocolError|ReadError|PayloadError|ServerDisconnected", names):
+    if re.search(r"EndedEarly|RemoteProtocol|ReadError|PayloadError|Disconnected", names) or "stream ended" in text:
         cause = f"The connection to {place} ended before the reply did"
         return failed("server", cause, "Try again, and check the server's address.", quote=False, transient=True)
     if status != 429 and ("ContextWindowExceeded" in names or _CONTEXT.search(text)):
@@ -87,7 +89,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 def _words(error: Exception) -> str:
     """What the provider said, without the layers around it."""
-    text = hide(str(error)).partition("\nTraceback")[0]
+    text = hide(str(error)).partition("\nTraceback")[0].partition("Original exception:")[0].replace("\\'", "'")
     quoted = _MESSAGE.search(text)
     return shorten(plain(quoted[2] if quoted else _WRAPPING.sub("", text)), 300)
 

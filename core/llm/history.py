@@ -37,7 +37,7 @@ def _cleaned(message: Message, model: str) -> Message:
 
 def _arguments(written: str) -> str:
     try:
-        value = json.loads(written)
+        value = json.loads(written, parse_constant=str)
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):

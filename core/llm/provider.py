@@ -2,14 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from typing import Any
 
+from ..text import estimate_tokens
 from . import secrets
 from .failures import EndedEarlyError, StalledError, explain
-from .library import litellm
-from .messages import Completion, ModelError, ModelSpec, Request, Usage
+from .library import divert_plain_deltas, finished, litellm
+from .messages import Completion, Message, ModelError, ModelSpec, Request, Usage
 from .outgoing import arguments
 from .pipe import Answer, Catalog, Failed, Ping, Question
 from .reply import Reply
@@ -61,36 +62,41 @@ async def _complete(request: Request, route: Route, reply: Reply) -> Completion:
     first, idle = route.spec.first_chunk_timeout or first, route.spec.idle_timeout or idle
     given = await arguments(request, route)
     now, usage, finish = asyncio.get_running_loop().time, None, None
+    watchdog = asyncio.timeout(first)
+
+    def receive(delta: Any) -> None:
+        reply.add(delta)
+        if reply.begun and not watchdog.expired():
+            watchdog.reschedule(now() + idle)
+
     try:
-        async with asyncio.timeout(first) as watchdog:
-            stream = await litellm.acompletion(**given, timeout=max(first, idle) + 5)
-            async with aclosing(stream):
-                async for chunk in stream:
-                    usage = getattr(chunk, "usage", None) or usage
-                    for choice in chunk.choices:
-                        reply.add(choice.delta)
-                        finish = finish or choice.finish_reason
-                    if reply.begun:
-                        watchdog.reschedule(now() + idle)
+        async with watchdog, aclosing(await litellm.acompletion(**given, timeout=max(first, idle) + 5)) as stream:
+            divert_plain_deltas(stream, receive)
+            async for chunk in stream:
+                usage = getattr(chunk, "usage", None) or usage
+                for choice in chunk.choices:
+                    receive(choice.delta)
+                    finish = finish or choice.finish_reason
     except TimeoutError:
         raise StalledError(idle if reply.begun else first, reply.begun) from None
-    # LiteLLM makes up a finish reason when none came.
-    if not (stream.received_finish_reason or stream.intermittent_finish_reason):
+    if not finished(stream):
         raise EndedEarlyError
-    cut_off = finish in ("length", "content_filter")
-    return Completion(reply.finish(request.model.name), _usage(usage, route), cut_off)
-
-
-def _usage(usage: Any, route: Route) -> Usage:
-    if usage is None:
-        return Usage()
+    message = reply.finish(request.model.name)
+    if not (usage and usage.prompt_tokens + usage.completion_tokens):
+        usage = litellm.Usage(prompt_tokens=_estimate(request.messages), completion_tokens=_estimate([message]))
     cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
-    return Usage(usage.prompt_tokens, usage.completion_tokens, cached, _cost(usage, route))
+    spent = Usage(usage.prompt_tokens, usage.completion_tokens, cached, _cost(usage, route))
+    return Completion(message, spent, cut_off=finish in ("length", "content_filter"))
+
+
+def _estimate(messages: Iterable[Message]) -> int:
+    parts = ((each.text, each.reasoning, *(call.arguments for call in each.tool_calls)) for each in messages)
+    return estimate_tokens(sum(len(text) for texts in parts for text in texts))
 
 
 def _cost(usage: Any, route: Route) -> float | None:
-    if route.listing.get("input_cost_per_token") is None:
-        return getattr(usage, "cost", None) or None  # Some providers send the bill with the reply.
-    if billed := getattr(usage, "cost", None):
+    if billed := getattr(usage, "cost", None):  # Some providers send the bill with the reply.
         return billed
+    if route.listing.get("input_cost_per_token") is None:
+        return None
     return sum(litellm.cost_per_token(route.name, custom_llm_provider=route.provider, usage_object=usage))
