@@ -1,0 +1,1 @@
+"""The loop over a model, its tools and a budget."""

@@ -1,0 +1,39 @@
+"""When a turn has to stop and hand back."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..errors import UserError
+from ..llm.messages import Usage
+from ..text import count
+
+_REPEATS = 4
+
+
+@dataclass
+class Budget:
+    max_steps: int
+    max_cost: float | None
+    steps: int = 0
+    spent: Usage = field(default_factory=Usage)
+    _seen: Counter[int] = field(default_factory=Counter[int])
+
+    def take_step(self) -> None:
+        if self.steps >= self.max_steps:
+            cause = f"Stopped at the limit of {count(self.max_steps, 'step')}."
+            raise UserError(cause, "Send another message to go on, or raise --max-steps.")
+        if self.max_cost is not None and (self.spent.cost or 0) >= self.max_cost:
+            cause = f"Stopped at the cost limit of ${self.max_cost:g}, having spent ${self.spent.cost or 0:.4f}."
+            raise UserError(cause, "Send another message to go on, or raise --max-cost.")
+        self.steps += 1
+
+    def note_attempt(self, what: str, fingerprint: object) -> None:
+        """Stops a model that keeps doing the same thing with the same outcome."""
+        self._seen[hash(fingerprint)] += 1
+        if self._seen[hash(fingerprint)] >= _REPEATS:
+            raise UserError(
+                f"Stopped: the model repeated {what} {_REPEATS} times.", "Give it a hint, or another model."
+            )
+
+    def note_progress(self) -> None:
+        self._seen.clear()

@@ -1,0 +1,129 @@
+"""The agent loop: ask the model, do what it says, and tell it what came of that."""
+
+import json
+from contextlib import aclosing
+from typing import Any, cast
+
+from ..edits import parse_reply
+from ..errors import UserError
+from ..llm.messages import Chunk, Completion, ModelError, Request, Retry, ToolCall
+from ..session import events
+from ..text import count, shorten
+from .mentions import mentions
+from .request import Composer, request_tokens
+from .templates import render
+from .tool import Arguments, Result
+from .turn import Turn
+
+_TEXT_REPAIRS = 3
+
+
+async def converse(turn: Turn) -> None:
+    """Until the model has no more to do, or has a question."""
+    composer = Composer(turn)
+    repairs = 0
+    while not turn.questions:
+        turn.budget.take_step()
+        reply, tools = await _ask(turn, composer)
+        for call in reply.message.tool_calls:
+            await _use_tool(turn, call, cut_off=reply.cut_off)
+        # After edits by tool, a diff in the closing words is a recap and no new edit.
+        finished = not reply.message.tool_calls
+        if finished and turn.mode.edits and not (tools and turn.edited) and not _stage_text(turn, reply):
+            finished, repairs = False, repairs + 1
+            if repairs > _TEXT_REPAIRS:
+                raise UserError("Some of the model's edits still cannot be placed.", "They are listed in review.")
+        if not _take_queue(turn) and finished:
+            return
+
+
+async def _ask(turn: Turn, composer: Composer) -> tuple[Completion, bool]:
+    bench = turn.bench
+    model, edit_mode = bench.settings.model_spec(), bench.settings.edit_mode
+    info = await bench.models.describe(model)
+    able = info.supports_tools is not False and model.name not in bench.toolless
+    tools = edit_mode == "tools" or (edit_mode == "auto" and able)
+    request = await composer.compose(model, info.context_window, tools=tools)
+    turn.emit(events.Requested(model.name, request_tokens(request), info.context_window))
+    try:
+        return await _stream(turn, request), tools
+    except ModelError as error:
+        if error.kind != "no_tools" or edit_mode != "auto" or not tools:
+            raise
+    bench.toolless.add(model.name)
+    turn.emit(events.Notice(f"{model.name} takes no tools, so it edits in text. Select the files that it should see."))
+    return await _ask(turn, composer)
+
+
+async def _stream(turn: Turn, request: Request) -> Completion:
+    async with aclosing(turn.bench.models.stream(request)) as stream:
+        async for item in stream:
+            match item:
+                case Chunk():
+                    turn.emit(events.Streamed(item.text, item.reasoning))
+                case Retry():
+                    turn.emit(events.Retrying(item.reason, item.delay, item.attempt, item.attempts))
+                case Completion():
+                    turn.budget.spent += item.usage
+                    turn.emit(events.Replied(item.message, item.usage, "cut_off" if item.cut_off else "complete"))
+                    return item
+    raise ModelError("gateway", "The reply ended before it was complete.", "Send the message again.")
+
+
+async def _use_tool(turn: Turn, call: ToolCall, *, cut_off: bool) -> None:
+    tools = {tool.spec.name: tool for tool in turn.mode.tools}
+    tool, arguments = tools.get(call.name), _arguments(call)
+    title = shorten(tool.title(arguments or {}) if tool else call.name, 200)
+    turn.emit(events.ToolStarted(call.id, call.name, title))
+    try:
+        if tool is None:
+            raise UserError(f"There is no tool {call.name}.", f"There are: {', '.join(tools)}.")
+        if arguments is None and cut_off:
+            raise UserError("The call was cut off at the length limit, so nothing was done.", "Send smaller pieces.")
+        if arguments is None:
+            raise UserError("The arguments are not a valid JSON object, so nothing was done.", "Send the call again.")
+        result = await tool.run(turn, arguments)
+    except UserError as error:
+        result = Result(str(error), error.cause, ok=False)
+    turn.emit(events.ToolFinished(call.id, result.ok, shorten(result.summary, 200), result.output))
+    turn.budget.note_attempt(f"“{title}”", (call.name, call.arguments, result.output))
+
+
+def _arguments(call: ToolCall) -> Arguments | None:
+    try:
+        arguments: Any = json.loads(call.arguments or "{}", strict=False)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(arguments, dict):
+        return None
+    return {name: value for name, value in cast(Arguments, arguments).items() if value is not None}
+
+
+def _stage_text(turn: Turn, reply: Completion) -> bool:
+    """Stages the edits in a reply's text. False if the model has to try some again."""
+    edits = parse_reply(reply.message.text)
+    staging = turn.stage(edits) if edits else None
+    if not staging or not staging.unplaced:
+        return True
+    turn.files += [place.path for each in staging.unplaced for place in each.candidates]
+    text = render("unplaced", failures=staging.unplaced, placed=bool(staging.files), cut_off=reply.cut_off)
+    turn.emit(events.Briefed(f"why {count(len(staging.unplaced), 'edit')} could not be placed", text))
+    return False
+
+
+def _take_queue(turn: Turn) -> bool:
+    """Messages that were typed meanwhile join the turn between two steps."""
+    queue = turn.bench.session.state.queue
+    if not queue or turn.questions:
+        return False
+    begin(turn, "\n\n".join(queue))
+    turn.emit(events.Queued(()))
+    return True
+
+
+def begin(turn: Turn, text: str) -> None:
+    """Puts a message of the person's before the model, with the files that they chose or name in it."""
+    bench = turn.bench
+    bench.review.hand_over()
+    turn.files = list(dict.fromkeys([*turn.files, *bench.session.state.selection, *mentions(text, bench.review.view)]))
+    turn.emit(events.Prompted(text, tuple(turn.files), turn.mode.name))

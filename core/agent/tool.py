@@ -1,0 +1,78 @@
+"""What a tool is, and how a function becomes one."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pydantic
+
+from ..errors import UserError
+from ..llm.messages import ToolSpec
+
+if TYPE_CHECKING:
+    from .turn import Turn
+
+Arguments = dict[str, Any]
+ToolFunction = Callable[..., Awaitable["Result"]]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`output` is for the model and `summary`, a few words, for the person."""
+
+    output: str
+    summary: str
+    ok: bool = True
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`run` may raise UserError, which the model is told of."""
+
+    spec: ToolSpec
+    verb: str
+    run: Callable[["Turn", Arguments], Awaitable[Result]]
+
+    def title(self, arguments: Arguments) -> str:
+        """The verb and the first argument."""
+        first = next(iter(self.spec.parameters.get("properties", ())), "")
+        subject = arguments.get(first)
+        return f"{self.verb} {subject}" if isinstance(subject, str) else self.verb
+
+
+def tool(verb: str) -> Callable[[ToolFunction], Tool]:
+    """The function takes the Turn, then the model's arguments. Its docstring is what the model reads."""
+
+    def define(function: ToolFunction) -> Tool:
+        _, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        model = pydantic.create_model(function.__name__, **fields)
+
+        async def run(turn: "Turn", arguments: Arguments) -> Result:
+            try:
+                valid = model.model_validate(arguments)
+            except pydantic.ValidationError as error:
+                problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+                raise UserError(f"Wrong arguments. {problems}.", f"It takes: {', '.join(fields)}.") from None
+            return await function(turn, **dict(valid))
+
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(ToolSpec(function.__name__, description, _lean(model.model_json_schema())), verb, run)
+
+    return define
+
+
+def _lean(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Without titles and defaults, which cost tokens, and without references, which some providers refuse."""
+    definitions = schema.get("$defs", definitions)
+    if definitions and "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    lean = {key: value for key, value in schema.items() if key not in ("title", "default", "$defs")}
+    if "properties" in lean:
+        lean["properties"] = {name: _lean(each, definitions) for name, each in lean["properties"].items()}
+    if "items" in lean:
+        lean["items"] = _lean(lean["items"], definitions)
+    return lean

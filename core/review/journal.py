@@ -1,0 +1,51 @@
+"""The record of writes, which makes them all-or-nothing and lets them be taken back."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from ..files import File
+
+Action = Literal["write", "undo", "redo"]
+
+
+@dataclass(frozen=True)
+class Swap:
+    """None is no file."""
+
+    path: str
+    before: File | None
+    after: File | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    action: Action
+    swaps: tuple[Swap, ...]
+    new_folders: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(swap.path for swap in self.swaps)
+
+
+class Journal(Protocol):
+    """One project's writes. Every call is made under `lock`."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """Keeps out every other process that would write to this project."""
+        ...
+
+    def begin(self, entry: Entry) -> None:
+        """Stores the entry durably before any file is touched."""
+        ...
+
+    def unfinished(self) -> Entry | None: ...
+
+    def finish(self) -> None: ...
+
+    def abandon(self) -> None: ...
+
+    def reversed_by(self, action: Literal["undo", "redo"]) -> Entry | None:
+        """The finished entry that this action would take back."""
+        ...

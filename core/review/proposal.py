@@ -1,0 +1,123 @@
+"""Everything that is proposed and not yet written, as one immutable value."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..edits import Staging, Unplaced
+from ..errors import UserError
+from ..files import File, FilesDict, FileView
+from .change import Change
+from .flags import with_flags
+from .hunk import Decision, Hunk
+from .merge import rebase
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A step that leaves a Change alone keeps that very object, so `is` tells a reader what to redo."""
+
+    changes: tuple[Change, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.unplaced)
+
+    @cached_property
+    def hunks(self) -> tuple[Hunk, ...]:
+        return tuple(hunk for change in self.changes for hunk in change.hunks)
+
+    @cached_property
+    def files(self) -> dict[str, File | None]:
+        """What each path would hold, with None for a path that is deleted."""
+        return {path: file for change in self.changes for path, file in change.staged_files.items()}
+
+    @property
+    def base(self) -> FilesDict:
+        return FilesDict(change.before for change in self.changes if change.before)
+
+    @property
+    def staged(self) -> FilesDict:
+        return FilesDict(change.after for change in self.changes if change.after)
+
+    def decided(self, *decisions: Decision) -> list[Hunk]:
+        return [hunk for hunk in self.hunks if hunk.decision in decisions]
+
+    def find(self, hunk_id: str) -> tuple[Change, Hunk]:
+        for change in self.changes:
+            for hunk in change.hunks:
+                if hunk.id == hunk_id:
+                    return change, hunk
+        raise UserError("That hunk has changed since it was shown.", "Look at it again.")
+
+    def stage(self, staging: Staging, read_base: Callable[[str], File | None]) -> "Proposal":
+        """With new contents laid over it. `read_base` gives a file as it was when the edits were placed."""
+        touched = [change for change in self.changes if not staging.files.keys().isdisjoint(change.base_files)]
+        staged = {path: file for change in touched for path, file in change.staged_files.items()} | {**staging.files}
+        base = {path: file for change in touched for path, file in change.base_files.items()}
+        base |= {path: read_base(path) for path in staged.keys() - base.keys()}
+        origins = {change.path: change.before.path for change in touched if change.before and change.kind == "renamed"}
+        origins |= {new: origins.get(old, old) for new, old in staging.renames.items()}
+
+        pairs = {path: (base[path], staged[path]) for path in staged}
+        for new, old in origins.items():
+            if old in pairs and new in pairs and base[old] and not staged[old] and staged[new] and not base[new]:
+                pairs[new] = (pairs.pop(old)[0], staged[new])
+        earlier = {change.path: change.hunks for change in touched}
+        fresh = [
+            with_flags(Change.between(before, after, earlier.get(path, ())), staging.placed)
+            for path, (before, after) in pairs.items()
+            if before != after
+        ]
+        others = (change for change in self.changes if change.path not in earlier)
+        return replace(self._with([*others, *fresh]), unplaced=tuple(dict.fromkeys(self.unplaced + staging.unplaced)))
+
+    def update(self, ids: Collection[str], update: Callable[[Hunk], Iterable[Hunk]]) -> "Proposal":
+        """With each named hunk replaced by ones that make the same change."""
+        wanted = set(ids)
+
+        def updated(change: Change) -> Change:
+            if not any(hunk.id in wanted for hunk in change.hunks):
+                return change
+            hunks = (new for hunk in change.hunks for new in (update(hunk) if hunk.id in wanted else [hunk]))
+            return replace(change, hunks=tuple(hunks))
+
+        return replace(self, changes=tuple(map(updated, self.changes)))
+
+    def decide(self, ids: Collection[str], decision: Decision) -> "Proposal":
+        return self.update(ids, lambda hunk: [replace(hunk, decision=decision)])
+
+    def amend(self, hunk_id: str, text: str) -> "Proposal":
+        change, hunk = self.find(hunk_id)
+        if not change.after or change.after.binary:
+            raise UserError(f"{change.path} has no text to edit.", "Accept or reject it as it is.")
+        return self._map(lambda other: [change.amended(hunk, text) if other is change else other])
+
+    def only(self, ids: Collection[str]) -> "Proposal":
+        """What these hunks alone would do."""
+        wanted = set(ids)
+
+        def narrowed(change: Change) -> list[Change]:
+            hunks = [hunk for hunk in change.hunks if hunk.id in wanted]
+            return [change if len(hunks) == len(change.hunks) else change.with_only(hunks)]
+
+        return self._map(narrowed)
+
+    def keeping(self, *decisions: Decision) -> "Proposal":
+        return self.only([hunk.id for hunk in self.decided(*decisions)])
+
+    def advanced(self) -> "Proposal":
+        """What is left once the accepted hunks are on disk."""
+        return self._map(lambda change: [change.advanced()])
+
+    def rebased(self, disk: FileView) -> "Proposal":
+        return self._map(lambda change: rebase(change, disk))
+
+    def _map(self, step: Callable[[Change], Iterable[Change]]) -> "Proposal":
+        stepped = [(old, new) for old in self.changes for new in step(old)]
+        if len(stepped) == len(self.changes) and all(old is new for old, new in stepped):
+            return self
+        return self._with(new if new is old else with_flags(new) for old, new in stepped)
+
+    def _with(self, changes: Iterable[Change]) -> "Proposal":
+        return replace(self, changes=tuple(sorted((c for c in changes if c.hunks), key=lambda change: change.path)))

@@ -1,0 +1,181 @@
+"""A session's proposal, and every command that changes it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from ..edits import Candidate, Edit, Staging, Unplaced, place_at, stage
+from ..errors import UserError
+from ..files import File, FileRefused, FileView, Project
+from ..session.events import Briefed, Decided, Notice, ProposalChanged, Staged, Written
+from ..session.session import Session
+from ..text import count
+from .checkpoint import Checkpoints
+from .feedback import review_feedback
+from .hunk import Decision
+from .journal import Entry, Journal
+from .proposal import Proposal
+from .view import StagedView
+from .writer import Writer
+
+
+class Review:
+    """Each command updates `proposal` before the session announces it, or raises UserError and loses nothing."""
+
+    def __init__(self, project: Project, session: Session, journal: Journal) -> None:
+        self._project = project
+        self._session = session
+        self._writer = Writer(project, journal)
+        self._checkpoints = Checkpoints(session.log)
+        # Edits are placed on the files as the model read them, so that a rebase can tell the person's edits from its.
+        self._as_read: dict[str, File | None] = {}
+        self._outdated: set[str] = set()
+        self.proposal = Proposal()
+        if recovered := self._writer.recover():
+            session.emit(Notice(recovered, "warning"))
+        try:
+            self.proposal = self._checkpoints.restore(session.events)
+        except UserError as error:
+            session.emit(Notice(f"The pending hunks could not be restored. {error}", "error"))
+            self._checkpoint()
+        self.refresh()
+
+    @property
+    def view(self) -> FileView:
+        return StagedView(self._project, self.proposal.files)
+
+    def read_for_model(self, path: str) -> File | None:
+        """The staged file, up to date with the disk, and remembered as the model's starting point."""
+        path = self._project.resolve(path)
+        if path in self.proposal.files:
+            self.refresh()
+        self._as_read[path] = self._project.read(path)
+        self._outdated.discard(path)
+        return self.view.read(path)
+
+    def changed_since_read(self, path: str) -> bool:
+        """Whether the person has edited the file since the model read it, in a way that no rebase will merge."""
+        return self._project.resolve(path) in self._outdated
+
+    def stage(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
+        base = StagedView(self._project, self._as_read)
+        return self.add(stage(edits, StagedView(base, self.proposal.files), focus=focus), base)
+
+    def add(self, staging: Staging, base: FileView | None = None) -> Staging:
+        """Takes in new contents that were made from the staged view of `base`."""
+        self._set(self.proposal.stage(staging, (base or self._project).read))
+        applied = tuple(edit.path for edit in staging.already_applied)
+        self._session.emit(Staged(tuple(staging.files), len(staging.placed), applied, staging.unplaced))
+        return staging
+
+    def place(self, edit: Unplaced, candidate: Candidate) -> None:
+        """Puts an unplaced edit where the person says that it belongs."""
+        self.refresh()
+        staging = place_at(edit, candidate, self.view)
+        if staging.unplaced:
+            raise UserError(staging.unplaced[0].reason, staging.unplaced[0].hint)
+        self.add(staging)
+        self.dismiss([edit])
+
+    def dismiss(self, edits: Collection[Unplaced]) -> None:
+        self._set(replace(self.proposal, unplaced=tuple(e for e in self.proposal.unplaced if e not in edits)))
+
+    def decide(self, ids: Sequence[str], decision: Decision) -> None:
+        if ids:
+            self.proposal = self.proposal.decide(ids, decision)
+            self._session.emit(Decided(tuple(ids), decision))
+
+    def comment(self, hunk_id: str, text: str) -> None:
+        self.proposal.find(hunk_id)
+        self._set(self.proposal.update([hunk_id], lambda hunk: [replace(hunk, comment=text.strip())]))
+
+    def split(self, hunk_id: str) -> None:
+        parts = self.proposal.find(hunk_id)[1].split()
+        if len(parts) == 1:
+            raise UserError("This hunk cannot be split further.", "Edit it to keep a part.")
+        self._set(self.proposal.update([hunk_id], lambda _: parts))
+
+    def amend(self, hunk_id: str, text: str) -> None:
+        """Accepts the person's own version of `Change.text_of(hunk)`."""
+        self._set(self.proposal.amend(hunk_id, text))
+
+    def refresh(self) -> None:
+        """Merges in what has changed on disk."""
+        for path in self._as_read.keys() & self.proposal.files.keys():
+            if not self._is_on_disk(path, self._as_read[path]):
+                self._outdated.add(path)
+                del self._as_read[path]
+        self._set(self.proposal.rebased(self._project))
+
+    def hand_over(self) -> None:
+        """Before a turn: the model hears of the review so far, and what was rejected leaves the staged view."""
+        self._outdated |= {path for path, file in self._as_read.items() if not self._is_on_disk(path, file)}
+        self._as_read = {path: file for path, file in self._as_read.items() if path not in self._outdated}
+        self.refresh()
+        self._report(self.proposal)
+        self._set(replace(_reported(self.proposal), unplaced=()))
+
+    def write(self) -> Written:
+        """Writes the accepted hunks, all or none."""
+        accepted = len(self.proposal.decided("accepted"))
+        if not accepted:
+            raise UserError("No hunk is accepted.", "Accept the ones that you want, then write.")
+        clashed = {hunk.id for hunk in self.proposal.decided("pending") if hunk.has("clash")}
+        self.refresh()
+        clashes = [h.place for h in self.proposal.decided("pending") if h.has("clash") and h.id not in clashed]
+        if clashes and len(self.proposal.decided("accepted")) < accepted:
+            cause = f"Nothing was written: your own edits clash with {count(len(clashes), 'hunk')}"
+            raise UserError(f"{cause} ({', '.join(clashes)}).", "Decide again in review, then write.")
+        chosen = self.proposal.keeping("accepted")
+        if not chosen.changes:
+            raise UserError("Nothing to write: the files already hold the accepted hunks.")
+        entry = self._writer.write(chosen.changes)
+        self._follow(entry)
+        self._report(self.proposal, entry.paths)
+        self._set(_reported(self.proposal).advanced())
+        self._session.emit(written := Written("write", entry.paths, len(chosen.hunks)))
+        return written
+
+    def take_back(self, action: Literal["undo", "redo"], *, partial: bool = False) -> Written:
+        entry = self._writer.take_back(action, partial=partial)
+        self._follow(entry)
+        self._session.emit(written := Written(action, entry.paths))
+        did = "undid" if action == "undo" else "restored"
+        text = f"<review>\nThe user {did} the write to {', '.join(entry.paths)}.\n</review>"
+        self._session.emit(Briefed(f"the {action}", text))
+        self.refresh()
+        return written
+
+    def _follow(self, entry: Entry) -> None:
+        """The model is told of our own writes, so they outdate nothing that it has read."""
+        self._as_read |= {swap.path: swap.after for swap in entry.swaps if swap.path in self._as_read}
+
+    def _is_on_disk(self, path: str, file: File | None) -> bool:
+        try:
+            return self._project.read(path) == file
+        except FileRefused:
+            return False
+
+    def _report(self, proposal: Proposal, written: Sequence[str] = ()) -> None:
+        if feedback := review_feedback(proposal, written):
+            self._session.emit(feedback)
+
+    def _set(self, proposal: Proposal) -> None:
+        if proposal != self.proposal:
+            self.proposal = proposal
+            self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        try:
+            checkpoint = self._checkpoints.save(self.proposal)
+        except UserError as error:
+            checkpoint = ""
+            self._session.report_unsaved(error)
+        self._session.emit(ProposalChanged(checkpoint, len(self.proposal.changes), len(self.proposal.hunks)))
+
+
+def _reported(proposal: Proposal) -> Proposal:
+    """Without what the model has now been told."""
+    kept = proposal.keeping("accepted", "pending")
+    told = [hunk.id for hunk in kept.hunks if hunk.comment or hunk.edited]
+    return kept.update(told, lambda hunk: [replace(hunk, comment="", edited=False)])

@@ -1,0 +1,164 @@
+"""The only code that changes the working tree."""
+
+import os
+import stat
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from ..atomic import replace_file
+from ..errors import UserError
+from ..files import File, FileRefused, Project
+from ..text import count
+from .change import Change
+from .journal import Action, Entry, Journal, Swap
+from .patch import hunk_diff
+from .proposal import Proposal
+
+_SCRATCH = ".agent-tui-writing"
+
+
+class Writer:
+    def __init__(self, project: Project, journal: Journal) -> None:
+        self._project = project
+        self._journal = journal
+
+    def write(self, changes: Iterable[Change]) -> Entry:
+        """All of the files or none. Each must still be as the change found it."""
+        with self._journal.lock():
+            self._recover()
+            return self._commit("write", changes)
+
+    def take_back(self, action: Literal["undo", "redo"], *, partial: bool = False) -> Entry:
+        """Reverses the latest write or undo around later edits. `partial` leaves out the hunks that clash with those."""
+        with self._journal.lock():
+            self._recover()
+            entry = self._journal.reversed_by(action)
+            if entry is None:
+                raise UserError(f"There is nothing to {action} in this project.")
+            reverse = Proposal(tuple(Change.between(swap.after, swap.before) for swap in entry.swaps))
+            reverse = reverse.rebased(self._project)
+            clashes = [(change, hunk) for change in reverse.changes for hunk in change.hunks if hunk.has("clash")]
+            if clashes and not partial:
+                shown = "".join(hunk_diff(change, hunk) for change, hunk in clashes)
+                raise UserError(
+                    f"Nothing was changed: the {action} would overwrite your later edits here.\n{shown}",
+                    f"Add --partial to {action} the rest and keep these lines as they are.",
+                )
+            done = self._commit(action, reverse.only([h.id for h in reverse.hunks if not h.has("clash")]).changes)
+            self._remove_if_empty(entry.new_folders)
+            return done
+
+    def recover(self) -> str | None:
+        """Rolls back a write that a crash cut short, and says so."""
+        with self._journal.lock():
+            return self._recover()
+
+    def _recover(self) -> str | None:
+        entry = self._journal.unfinished()
+        if entry is None:
+            return None
+        kept = self._roll_back(entry)
+        left = f" These have changed since and were left alone: {', '.join(kept)}." if kept else ""
+        return f"An interrupted {entry.action} of {count(len(entry.swaps), 'file')} was rolled back.{left}"
+
+    def _commit(self, action: Action, changes: Iterable[Change]) -> Entry:
+        swaps = [
+            self._checked(path, c.base_files[path], file) for c in changes for path, file in c.staged_files.items()
+        ]
+        folders = {str(folder) for swap in swaps if swap.after for folder in PurePosixPath(swap.path).parents}
+        entry = Entry(action, tuple(swaps), tuple(sorted(f for f in folders if not (self._project.root / f).exists())))
+        self._journal.begin(entry)
+        doing = "The journal"
+        try:
+            for swap in swaps:
+                doing = swap.path
+                self._put(swap.path, swap.after)
+            doing = "The journal"
+            self._journal.finish()
+        except BaseException as error:
+            self._roll_back(entry)
+            if isinstance(error, OSError):
+                cause = f"{doing} could not be written: {error.strerror}."
+                raise UserError(cause, "No file was changed. Mend that and try again.") from None
+            raise
+        return entry
+
+    def _checked(self, path: str, before: File | None, after: File | None) -> Swap:
+        if self._project.resolve(path) != path:
+            raise FileRefused(f"{path} now leads through a symbolic link.", "Nothing was written.")
+        current = self._project.read(path)
+        if current != before:
+            raise UserError(f"{path} changed just now.", "Nothing was written. Try again.")
+        if current and not (current.permissions or 0) & stat.S_IWUSR:
+            raise FileRefused(f"{path} is read-only.", "Nothing was written. Make it writable, or reject its hunks.")
+        return Swap(path, current, after)
+
+    def _put(self, path: str, file: File | None) -> None:
+        target = self._project.root / path
+        if file is None:
+            target.unlink(missing_ok=True)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        status = target.stat() if target.exists() else None
+        mode = _mode(file, stat.S_IMODE(status.st_mode) if status else file.permissions)
+        if status and status.st_nlink > 1:
+            _overwrite(target, file.data, mode)
+        else:
+            replace_file(target, file.data, mode=mode, scratch=target.with_name(_SCRATCH))
+
+    def _roll_back(self, entry: Entry) -> list[str]:
+        """Returns the paths that hold neither side of the entry: someone has edited those since."""
+        kept: list[str] = []
+        for swap in reversed(entry.swaps):
+            try:
+                with suppress(OSError):
+                    (self._project.root / swap.path).with_name(_SCRATCH).unlink()
+                current = self._project.read(swap.path)
+                if current != swap.before and _is_ours(current, swap):
+                    self._put(swap.path, swap.before)
+                elif current != swap.before:
+                    kept.append(swap.path)
+            except FileRefused:
+                kept.append(swap.path)
+            except OSError as error:
+                cause = f"{swap.path} could not be put back after a failed {entry.action}: {error.strerror}."
+                raise UserError(cause, "Its contents are safe in the journal. Mend that and start again.") from None
+        self._remove_if_empty(entry.new_folders)
+        self._journal.abandon()
+        return kept
+
+    def _remove_if_empty(self, folders: Sequence[str]) -> None:
+        for folder in reversed(folders):
+            with suppress(OSError):
+                (self._project.root / folder).rmdir()
+
+
+def _mode(file: File, permissions: int | None) -> int:
+    if permissions is None:
+        umask = os.umask(0o077)
+        os.umask(umask)
+        permissions = 0o666 & ~umask
+    if file.executable == bool(permissions & stat.S_IXUSR):
+        return permissions
+    return permissions | (permissions & 0o444) >> 2 if file.executable else permissions & ~0o111
+
+
+def _overwrite(target: Path, data: bytes, mode: int) -> None:
+    """In place, because replacing the file would part it from its other hard links."""
+    with target.open("r+b") as stream:
+        stream.write(data)
+        stream.truncate()
+        stream.flush()
+        os.fsync(stream.fileno())
+    if stat.S_IMODE(target.stat().st_mode) != mode:
+        target.chmod(mode)
+
+
+def _is_ours(current: File | None, swap: Swap) -> bool:
+    if not (current and swap.before and swap.after):
+        return current == swap.after
+    # A write in place that was cut short leaves the start of the new bytes over the old ones.
+    written = len(os.path.commonprefix([current.data, swap.after.data]))
+    return current.data == swap.after.data or current.data[written:] == swap.before.data[written:] != b""

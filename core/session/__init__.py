@@ -1,0 +1,1 @@
+"""A conversation as a log of events, and what follows from them."""

@@ -1,0 +1,173 @@
+"""All that can happen in a session. Every front end reads these, and a stored session is a list of them.
+
+They are a stored format: add events, and fields with defaults, but never rename or remove either.
+"""
+
+import re
+from functools import cache, reduce
+from operator import or_
+from typing import Any, Literal
+
+import msgspec
+
+from ..edits import Unplaced
+from ..llm.messages import Message, Usage
+from ..review.hunk import Decision
+from ..review.journal import Action
+
+Outcome = Literal["done", "cancelled", "failed", "needs_clarification"]
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+class Event(msgspec.Struct, frozen=True, kw_only=True, tag=_snake_case):
+    """The session fills these in. `parent` is the event before this one on its branch; `time` is Unix time."""
+
+    id: int = 0
+    parent: int = 0
+    time: float = 0
+
+
+class Prompted(Event, frozen=True):
+    """The person's message, which starts a turn or joins a running one. `files` are sent with it."""
+
+    text: str
+    files: tuple[str, ...] = ()
+    mode: str = "improve"
+
+
+class Queued(Event, frozen=True):
+    """All the messages that now wait for the model to finish its step."""
+
+    prompts: tuple[str, ...]
+
+
+class Briefed(Event, frozen=True):
+    """Something that the model is told with its next request. `summary` says it to the person."""
+
+    summary: str
+    text: str
+
+
+class Requested(Event, frozen=True):
+    model: str
+    estimated_tokens: int = 0
+    context_window: int | None = None
+
+
+class Streamed(Event, frozen=True):
+    """A piece of a reply. It has no id, and is stored only until the next Replied or Retrying replaces it."""
+
+    text: str = ""
+    reasoning: str = ""
+
+
+class Retrying(Event, frozen=True):
+    """What was streamed is void. The next attempt starts `delay` seconds after `time`."""
+
+    reason: str
+    delay: float
+    attempt: int
+    attempts: int
+
+
+class Replied(Event, frozen=True):
+    message: Message
+    usage: Usage = msgspec.field(default_factory=Usage)
+    ending: Literal["complete", "cut_off", "interrupted"] = "complete"
+
+
+class ToolStarted(Event, frozen=True):
+    """`title` is a few words, such as "read shop/tax.py"."""
+
+    call_id: str
+    name: str
+    title: str
+
+
+class ToolFinished(Event, frozen=True):
+    """`output` goes to the model; `summary` is its gist, such as "41 lines"."""
+
+    call_id: str
+    ok: bool
+    summary: str
+    output: str
+
+
+class Staged(Event, frozen=True):
+    """Edits were tried on the staged view. `paths` changed."""
+
+    paths: tuple[str, ...]
+    placed: int = 0
+    already_applied: tuple[str, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+
+
+class ProposalChanged(Event, frozen=True):
+    """`checkpoint` names the blob that holds the whole proposal."""
+
+    checkpoint: str
+    files: int
+    hunks: int
+
+
+class Decided(Event, frozen=True):
+    hunks: tuple[str, ...]
+    decision: Decision
+
+
+class Written(Event, frozen=True):
+    action: Action
+    paths: tuple[str, ...]
+    hunks: int = 0
+
+
+class Selected(Event, frozen=True):
+    """The whole selection of files."""
+
+    paths: tuple[str, ...]
+
+
+class Question(msgspec.Struct, frozen=True):
+    text: str
+    options: tuple[str, ...] = ()
+
+
+class Asked(Event, frozen=True):
+    """The turn ends here. The person's next message is the answer."""
+
+    questions: tuple[Question, ...]
+
+
+class Notice(Event, frozen=True):
+    text: str
+    level: Literal["info", "warning", "error"] = "info"
+
+
+class TurnEnded(Event, frozen=True):
+    outcome: Outcome
+    cause: str = ""
+    hint: str = ""
+
+
+def encode(event: Event) -> bytes:
+    """One line of JSON."""
+    try:
+        return msgspec.json.encode(event)
+    except UnicodeEncodeError:  # A lone surrogate, as in a file name that is not UTF-8.
+        import json
+
+        return json.dumps(msgspec.to_builtins(event), ensure_ascii=False).encode(errors="replace")
+
+
+def decode(line: bytes) -> Event:
+    """Raises ValueError for anything but an event."""
+    return _decoder().decode(line)
+
+
+@cache
+def _decoder() -> msgspec.json.Decoder[Any]:
+    kinds: list[Any] = Event.__subclasses__()
+    return msgspec.json.Decoder(reduce(or_, kinds))

@@ -1,0 +1,91 @@
+"""A live session: events go in, and out to the log and to whoever listens."""
+
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from ..errors import UserError
+from ..llm.messages import Message
+from ..text import count
+from .events import Event, Notice, Replied, Streamed, TurnEnded
+from .log import SessionLog
+from .state import State
+
+Listener = Callable[[Event], None]
+
+
+class Session:
+    def __init__(self, log: SessionLog) -> None:
+        self.log = log
+        self.events: list[Event] = []
+        """The current branch, oldest first, without Streamed events."""
+        self.state = State()
+        self._listeners: list[Listener] = []
+        self._saving = True
+        stored, damaged = log.read()
+        self._last_id = max((event.id for event in stored), default=0)
+        for event in latest_branch(stored):
+            self._take(event)
+        if damaged:
+            self.emit(Notice(f"Skipped {count(damaged, 'damaged record')} of this session.", "warning"))
+        if self.state.in_turn:
+            self.end_turn(TurnEnded("cancelled", "agent-tui stopped during this turn.", "Send a message to go on."))
+
+    @property
+    def id(self) -> str:
+        return self.log.id
+
+    def listen(self, listener: Listener) -> Callable[[], None]:
+        """Returns the function that stops it."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def emit(self, event: Event) -> None:
+        event = replace(event, time=round(time.time(), 3))
+        if not isinstance(event, Streamed):
+            self._last_id += 1
+            event = replace(event, id=self._last_id, parent=self.events[-1].id if self.events else 0)
+        failure = None
+        try:
+            self.log.append(event)
+        except UserError as error:
+            failure = error
+        self._take(event)
+        for listener in tuple(self._listeners):
+            listener(event)
+        if failure:
+            self.report_unsaved(failure)
+        else:
+            self._saving = True
+
+    def report_unsaved(self, error: UserError) -> None:
+        """A full disk must not stop the work in hand, but the person has to know."""
+        if self._saving:
+            self._saving = False
+            self.emit(Notice(f"This session is not being saved. {error}", "error"))
+
+    def end_turn(self, ending: TurnEnded) -> None:
+        """Keeps what was received of an unfinished reply."""
+        if pieces := self.state.streamed:
+            text, reasoning = "".join(p.text for p in pieces), "".join(p.reasoning for p in pieces)
+            self.emit(Replied(Message("assistant", text, reasoning), ending="interrupted"))
+        self.emit(ending)
+
+    def _take(self, event: Event) -> None:
+        self.state.apply(event)
+        if not isinstance(event, Streamed):
+            self.events.append(event)
+
+
+def latest_branch(stored: Sequence[Event]) -> list[Event]:
+    """The last event and its ancestors. Where a record is lost, the one before it stands in."""
+    numbered = [event for event in stored if not isinstance(event, Streamed)]
+    ids = [event.id for event in numbered]
+    branch: list[Event] = []
+    index = len(numbered) - 1
+    while index >= 0:
+        branch.append(numbered[index])
+        index = bisect_right(ids, numbered[index].parent, hi=index) - 1
+    return [*reversed(branch), *(event for event in stored if isinstance(event, Streamed))]

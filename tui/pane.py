@@ -1,0 +1,51 @@
+"""What the app expects of each of its four panes."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.containers import Vertical
+from textual.message import Message
+
+if TYPE_CHECKING:
+    from ..core.agent.agent import Agent
+    from ..core.session.events import Event
+
+
+class Pane(Vertical):
+    """Drawn empty in the first frame and attached a moment later, so it imports only Textual until then."""
+
+    DEFAULT_CSS = """
+    Pane {
+        border: round $border-blurred;
+        border-title-color: $text-muted;
+        border-subtitle-color: $text-muted;
+        &:focus-within, &:focus {
+            border: round $primary;
+            border-title-color: $text-primary;
+            border-title-style: bold;
+        }
+    }
+    """
+
+    HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()
+    """The ids of the bindings that the status bar shows while this pane has focus, each with one word."""
+
+    agent: "Agent | None" = None
+
+    def attach(self, agent: "Agent") -> None:
+        """Shows a session as it stands. Called again for each other session that is opened."""
+        self.agent = agent
+
+    def show(self, event: "Event") -> None:
+        """Takes note of an event, cheaply: the session and the proposal already reflect it."""
+
+    def enter(self) -> None:
+        """Takes the focus, because the person asked for this pane."""
+        self.focus()
+
+
+class RunCommand(Message):
+    """Asks the app to run a line such as "/undo --partial"."""
+
+    def __init__(self, line: str) -> None:
+        super().__init__()
+        self.line = line
