@@ -1,0 +1,6 @@
+from ..pane import Pane
+
+
+class FilesPane(Pane):
+    BORDER_TITLE = "Files"
+    can_focus = True
