@@ -1,11 +1,12 @@
 """LiteLLM, set up for the child process. No other process may import this.
 
-Whatever reaches past LiteLLM's public interface is in this file, and has a test in tests/llm.
+Whatever reaches past LiteLLM's public interface is in this file.
 """
 
 import importlib
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import pydantic
 
@@ -24,11 +25,18 @@ def divert_plain_deltas(stream: Any, receive: Callable[[Any], None]) -> None:
     translate = stream.chunk_creator
 
     def sort(chunk: Any) -> Any:
+        if _is_blank(chunk):
+            return None
         if stream.sent_first_chunk and _is_plain(chunk):
             return receive(chunk.choices[0].delta)
         return translate(chunk=chunk)
 
     stream.chunk_creator = sort
+
+
+def _is_blank(chunk: object) -> bool:
+    """What the empty line between two events turns into."""
+    return isinstance(chunk, dict) and not any(cast(dict[str, Any], chunk).values())
 
 
 def _is_plain(chunk: Any) -> bool:
@@ -65,4 +73,14 @@ def _keep_ollama_verbatim() -> None:
     parser.chunk_parser = parse_verbatim
 
 
+class _LazyTokenizer:
+    """LiteLLM loads a large tokenizer to hand to each provider's code, which has no use for it while streaming."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("litellm.litellm_core_utils.default_encoding").encoding, name)
+
+
 _keep_ollama_verbatim()
+litellm.main.encoding = _LazyTokenizer()
+with suppress(ImportError):  # Or else the first request would wait for it.
+    importlib.import_module("litellm.proxy.openai_files_endpoints.common_utils")

@@ -48,7 +48,8 @@ class Reply:
         for name in ("reasoning_items", "reasoning_details"):
             if items := getattr(delta, name, None):
                 self._fields.setdefault(name, []).extend(items)
-        if signatures := (getattr(delta, "provider_specific_fields", None) or {}).get("thought_signatures"):
+        extras: dict[str, Any] = getattr(delta, "provider_specific_fields", None) or {}
+        if signatures := extras.get("thought_signatures"):
             self._fields["provider_specific_fields"] = {"thought_signatures": signatures}
         if self._pause is None:
             self._send_batch()

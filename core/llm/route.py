@@ -16,6 +16,8 @@ from .messages import KnownModel, ModelError, ModelInfo, ModelSpec
 OLLAMA = "ollama_chat"
 _OLLAMA_WINDOW = 32_768  # A model's full window can need more memory than the machine has.
 _LOOKUP_SECONDS = 3
+# A look-up may fail in silence: if the server is at fault, the request that follows tells the user.
+_UNANSWERED = (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,35 @@ async def describe(route: Route) -> ModelInfo:
     if route.provider == OLLAMA:
         found = await _ask_ollama(route)
     else:
-        found = ModelInfo(route.listing.get("max_input_tokens"), route.listing.get("supports_function_calling"))
+        served = await _served_window(route) if route.local else None
+        found = ModelInfo(
+            served or route.listing.get("max_input_tokens"), route.listing.get("supports_function_calling")
+        )
     return ModelInfo(route.spec.context_window or found.context_window, found.supports_tools)
 
 
 async def _ask_ollama(route: Route) -> ModelInfo:
-    """If the server does not say, the request that follows will tell the user why."""
-    headers = {"Authorization": f"Bearer {route.spec.api_key}"} if route.spec.api_key else {}
-    with suppress(httpx.HTTPError, ValueError, KeyError):
-        async with httpx.AsyncClient(timeout=_LOOKUP_SECONDS, headers=headers) as client:
-            shown = (await client.post(f"{route.api_base}/api/show", json={"model": route.model})).json()
+    with suppress(*_UNANSWERED):
+        shown = await _look_up(route, "POST", "api/show", {"model": route.model})
         windows = [size for name, size in shown["model_info"].items() if name.endswith(".context_length")]
         tools = "tools" in shown["capabilities"] if "capabilities" in shown else None
         return ModelInfo(min([_OLLAMA_WINDOW, *windows]), tools)
     return ModelInfo(_OLLAMA_WINDOW)
+
+
+async def _served_window(route: Route) -> int | None:
+    """llama.cpp and vLLM tell the window that they were started with. The former takes any name for its model."""
+    with suppress(*_UNANSWERED):
+        served = (await _look_up(route, "GET", "models"))["data"]
+        [entry] = [each for each in served if each["id"] == route.model] or served
+        return int(entry.get("max_model_len") or entry["meta"]["n_ctx"])
+    return None
+
+
+async def _look_up(route: Route, method: str, path: str, body: object = None) -> Any:
+    headers = {"Authorization": f"Bearer {route.spec.api_key}"} if route.spec.api_key else {}
+    async with httpx.AsyncClient(base_url=route.api_base or "", timeout=_LOOKUP_SECONDS, headers=headers) as client:
+        return (await client.request(method, path, json=body)).json()
 
 
 def known_models() -> tuple[KnownModel, ...]:

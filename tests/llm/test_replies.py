@@ -193,3 +193,15 @@ async def test_cancelling_before_the_first_word_hangs_up_too(gateway, server, na
 async def test_ollama_running_out_of_room_after_a_call_is_marked(gateway, server):
     server.script(Say(calls=[call("read_file", path="a")], finish="length"))
     assert (await completion(gateway, request(server, OLLAMA))).cut_off
+
+
+@pytest.mark.parametrize("fields", [{"meta": {"n_ctx": 4096}}, {"max_model_len": 4096}])
+async def test_a_local_server_is_asked_for_its_window(gateway, server, fields):
+    server.model_fields = fields
+    assert (await gateway.describe(ModelSpec(OPENAI, f"{server.url}/v1"))).context_window == 4096
+
+
+@every_wire
+async def test_half_a_character_does_not_lose_the_reply(gateway, server, name):
+    server.script(Say("Smile \ud83d\ude00, or half \ud83d!", chunk_size=1))
+    assert (await completion(gateway, request(server, name, retries=0))).message.text == "Smile 😀, or half \ufffd!"

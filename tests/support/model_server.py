@@ -68,6 +68,7 @@ class ModelServer:
         self.headers = []  # Of each request, with names in lower case.
         self.hung_up = threading.Event()  # A client left before its reply was over.
         self.models = ["scripted"]
+        self.model_fields = {}  # More for each entry of /models.
         self.context_length = 65536
         self.capabilities = ["completion", "tools"]
         self.replies = deque()
@@ -118,7 +119,8 @@ class _Handler(BaseHTTPRequestHandler):
         names = self.server.owner.models
         match self.path.removeprefix("/v1"):
             case "/models":
-                self._json(200, {"object": "list", "data": [{"id": name, "object": "model"} for name in names]})
+                models = [{"id": name, "object": "model", **self.server.owner.model_fields} for name in names]
+                self._json(200, {"object": "list", "data": models})
             case "/api/tags":
                 self._json(200, {"models": [{"name": name, "model": name} for name in names]})
             case _:
