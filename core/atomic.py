@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 
 
-def replace_file(path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | None = None) -> None:
-    """Put `data` at `path`. Name the `scratch` file to be able to clear it up after a crash."""
+def replace_file(path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | None = None, durable: bool = True) -> None:
+    """Put `data` at `path`. Name the `scratch` file to be able to clear it up after a crash.
+
+    A `durable` file outlasts a power cut too, at the price of a wait for the disk.
+    """
     scratch = scratch or path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
@@ -13,7 +16,8 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | 
             stream.flush()
             _copy_owner(path, stream.fileno())
             os.fchmod(stream.fileno(), mode)
-            os.fsync(stream.fileno())
+            if durable:
+                os.fsync(stream.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -26,6 +26,10 @@ def log_folder() -> Path:
     return platformdirs.user_log_path(_APP, appauthor=False)
 
 
+def project_folder(root: Path, data: Path | None = None) -> Path:
+    return (data or data_folder()) / "projects" / project_key(root)
+
+
 def project_key(root: Path) -> str:
     """A folder name for one project's state, which a person can recognise."""
     name = re.sub(r"[^\w.-]", "_", root.name, flags=re.ASCII)[:40]

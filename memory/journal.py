@@ -11,6 +11,8 @@ import msgspec
 
 from ..core.atomic import make_private_folder, replace_file
 from ..core.errors import UserError
+from ..core.files import Project
+from ..core.folders import project_folder
 from ..core.review.journal import Entry
 
 _VERSION = 1
@@ -29,6 +31,10 @@ class DiskJournal:
         self._folder = folder
         self._unfinished = folder / "unfinished.json"
         self._finished_name = ""
+
+    @classmethod
+    def of(cls, project: Project, data: Path | None = None) -> "DiskJournal":
+        return cls(project_folder(project.root, data) / "journal")
 
     @contextmanager
     def lock(self) -> Generator[None]:

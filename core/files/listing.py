@@ -1,8 +1,85 @@
-"""Listing a project's files."""
+"""Listing a project's files, less the ignored ones."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..git.command import GitError, git_paths, has_git
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+MAX_WALKED_FILES = 500_000
+# What tools leave behind. It is left out where no .gitignore says so, and never comes back from a command as a hunk.
+ARTEFACTS = frozenset(
+    {
+        *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv"),
+        *("node_modules", ".cache", ".gradle", ".coverage", ".DS_Store", ".git", ".hg", ".svn"),
+    }
+)
 
 
 def list_files(root: Path) -> list[str]:
-    found = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    return sorted(path.as_posix() for path in found if ".git" not in path.parts)
+    """A name that is not UTF-8 is left out: no model could be told it."""
+    return sorted(path for path in set(_by_git(root) or _walk(root, "", [])) if path.isascii() or _is_utf8(path))
+
+
+def _by_git(root: Path) -> list[str] | None:
+    if not has_git(root):
+        return None
+    try:
+        rows = git_paths(root, "ls-files", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    except GitError:
+        return None
+    absent = {row[2:] for row in rows if row[0] in "RS"}  # Removed, or outside a sparse checkout.
+    absent = {path for path in absent if not (root / path).exists()}
+    paths = [row[2:] for row in rows if row[2:] not in absent]
+    nested = {path.rstrip("/") for path in paths if path.endswith("/")} | _submodules(root)
+    inner = (f"{folder}/{path}" for folder in nested if (root / folder).is_dir() for path in list_files(root / folder))
+    return [*(path for path in paths if path.rstrip("/") not in nested), *inner]
+
+
+def _submodules(root: Path) -> set[str]:
+    if not (root / ".gitmodules").exists():
+        return set()
+    return {row.partition("\t")[2] for row in git_paths(root, "ls-files", "--stage") if row.startswith("160000")}
+
+
+def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:
+    pending, found = [(folder, rules)], 0
+    while pending and found < MAX_WALKED_FILES:
+        folder, rules = pending.pop()
+        with suppress(OSError), os.scandir(root / folder) as scan:
+            entries = [entry for entry in scan if entry.name not in ARTEFACTS]
+            if any(entry.name == ".gitignore" for entry in entries):
+                rules = [(folder, ignore_rules((root / folder / ".gitignore").read_text(errors="replace"))), *rules]
+            for entry in entries:
+                path = folder + entry.name + "/" * entry.is_dir(follow_symlinks=False)
+                verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
+                if next((verdict for verdict in verdicts if verdict is not None), False):
+                    continue
+                if path.endswith("/"):
+                    pending.append((path, rules))
+                else:
+                    found += 1
+                    yield path
+
+
+def ignore_rules(text: str) -> "GitIgnoreSpec":
+    """Like git, passes over a line that is no pattern."""
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(line: str) -> bool:
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except ValueError:
+            return False
+        return True
+
+    return GitIgnoreSpec.from_lines(filter(is_valid, text.removeprefix("\ufeff").splitlines()))
+
+
+def _is_utf8(path: str) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in path)

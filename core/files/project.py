@@ -9,6 +9,7 @@ from typing import Protocol, Self
 
 from ..errors import UsageError, UserError
 from .file import File
+from .secret_files import IGNORE_FILE, secret_test
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 
@@ -65,6 +66,8 @@ class Project:
             raise FileRefused(f"{path} is inside .git, which is never read or changed.")
         if not follow and os.path.islink(given):  # noqa: PTH114 - unlike Path's, it never raises
             raise FileRefused(f"{path} is a symbolic link.", "Links have to be moved or deleted by hand.")
+        if secret_test(self.root)(relative.as_posix()):
+            raise FileRefused(f"{path} is a secret file, or is listed in {IGNORE_FILE}.", "Change it by hand.")
         return relative.as_posix()
 
     def read(self, path: str) -> File | None:
@@ -85,4 +88,5 @@ class Project:
     def paths(self) -> Sequence[str]:
         from .listing import list_files
 
-        return list_files(self.root)
+        is_secret = secret_test(self.root)
+        return [path for path in list_files(self.root) if not is_secret(path)]

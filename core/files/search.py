@@ -1,9 +1,26 @@
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+"""Searching the staged view: the fastest program at hand finds the files, and one engine picks the lines."""
 
+import asyncio
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import regex
+
+from ..errors import UserError
+from ..git.command import has_git
+from ..text import shorten
 from .file import File
-from .project import Project
+from .globs import glob_matcher
+from .listing import ARTEFACTS
+from .project import FileRefused, Project
+
+_SECONDS = 20
+_LONGEST_LINE = 300
 
 
 @dataclass(frozen=True)
@@ -23,6 +40,52 @@ async def search_files(
     ignore_case: bool = False,
     limit: int = 100,
 ) -> list[Match]:
-    files = {path: project.read(path) for path in project.paths()} | dict(staged)
-    lines = ((path, n, line) for path, file in files.items() if file for n, line in enumerate(file.lines, 1))
-    return [Match(path, n, line.rstrip()) for path, n, line in lines if re.search(pattern, line)][:limit]
+    try:
+        compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+    except regex.error as error:
+        raise UserError(f"{pattern} is not a regular expression: {error}.", "Escape its special characters.") from None
+    top = project.resolve(under or ".")
+    matches_glob = glob_matcher(glob or "*")
+
+    def search() -> list[Match]:
+        paths = {*_holding(project, pattern, ignore_case), *staged}
+        wanted = sorted(p for p in paths if (top in (".", p) or p.startswith(f"{top}/")) and matches_glob(p))
+        return list(islice(_matches(_files(project, wanted, staged), compiled), limit))
+
+    try:
+        return await asyncio.to_thread(search)
+    except (TimeoutError, subprocess.TimeoutExpired):
+        raise UserError(f"The search for {pattern} took too long.", "Use a simpler pattern.") from None
+
+
+def _holding(project: Project, pattern: str, ignore_case: bool) -> Iterable[str]:
+    """The files that may hold a match."""
+    in_git = has_git(project.root)
+    if shutil.which("rg"):
+        skipped = [f"--glob=!{name}" for name in ([".git"] if in_git else ARTEFACTS)]
+        command = ["rg", "--no-config", "--hidden", "--no-require-git", "--crlf", "--null", *skipped]
+    elif in_git and "$" not in pattern:  # To git, a CRLF line does not end where it seems to.
+        command = ["git", "grep", "--untracked", "--perl-regexp", "-I", "--null"]
+    else:
+        return project.paths()
+    command += ["--files-with-matches", *["--ignore-case"] * ignore_case, "-e", pattern, "--", "."]
+    done = subprocess.run(command, cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
+    if done.returncode > 1 and not done.stdout:  # The pattern is of another dialect.
+        return project.paths()
+    return (os.fsdecode(path).removeprefix("./") for path in done.stdout.split(b"\0")[:-1])
+
+
+def _files(project: Project, paths: Iterable[str], staged: Mapping[str, File | None]) -> Iterator[File]:
+    for path in paths:
+        with suppress(FileRefused):
+            if (file := staged[path] if path in staged else project.read(path)) and file.path == path:
+                yield file
+
+
+def _matches(files: Iterable[File], pattern: "regex.Pattern[str]") -> Iterator[Match]:
+    for file in files:
+        for number, line in enumerate(file.lines, 1):
+            text = line.rstrip("\r\n")
+            if found := pattern.search(text, timeout=1):
+                around = text[max(found.start() - _LONGEST_LINE // 3, 0) :]
+                yield Match(file.path, number, text if len(text) <= _LONGEST_LINE else shorten(around, _LONGEST_LINE))

@@ -11,7 +11,7 @@ _CACHE_MARKING_PROVIDERS = ("anthropic", "bedrock", "vertex_ai", "openrouter", "
 
 
 async def arguments(request: Request, route: Route) -> dict[str, Any]:
-    spec = request.model
+    spec = route.spec
     given: dict[str, Any] = {
         "model": route.name,
         "messages": [_message(message) for message in request.messages],

@@ -42,8 +42,9 @@ async def answer(question: Question, send: Callable[[Answer], None]) -> None:
 
 
 async def _route(model: ModelSpec) -> Route:
-    secrets.remember(model.api_key)
-    return await find_route(model)
+    route = await find_route(model)
+    secrets.remember(route.spec.api_key)
+    return route
 
 
 async def _attempt(request: Request, route: Route, send: Callable[[Answer], None]) -> Completion | Failed:

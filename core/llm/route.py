@@ -4,12 +4,13 @@ import asyncio
 import ipaddress
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
+from .keys import stored_key
 from .library import litellm
 from .messages import KnownModel, ModelError, ModelInfo, ModelSpec
 
@@ -70,6 +71,7 @@ def _find_route(spec: ModelSpec) -> Route:
         model, provider, api_base = spec.name, "openai", spec.api_base
     if provider == "openai":
         api_base = api_base or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    spec = replace(spec, api_key=spec.api_key or stored_key(provider))
     return Route(spec, provider, model, api_base, _listing(provider, model))
 
 

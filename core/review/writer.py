@@ -31,7 +31,7 @@ class Writer:
             return self._commit("write", changes)
 
     def take_back(self, action: Literal["undo", "redo"], *, partial: bool = False) -> Entry:
-        """Reverses the latest write or undo around later edits. `partial` leaves out the hunks that clash with those."""
+        """Reverses the latest write or undo around later edits. `partial` leaves out the hunks that clash."""
         with self._journal.lock():
             self._recover()
             entry = self._journal.reversed_by(action)
@@ -160,5 +160,5 @@ def _is_ours(current: File | None, swap: Swap) -> bool:
     if not (current and swap.before and swap.after):
         return current == swap.after
     # A write in place that was cut short leaves the start of the new bytes over the old ones.
-    written = len(os.path.commonprefix([current.data, swap.after.data]))
+    written = len(os.path.commonprefix([current.data, swap.after.data]))  # noqa: RUF071 - bytes, not paths
     return current.data == swap.after.data or current.data[written:] == swap.before.data[written:] != b""

@@ -43,10 +43,10 @@ class Session:
         return lambda: self._listeners.remove(listener)
 
     def emit(self, event: Event) -> None:
-        event = replace(event, time=round(time.time(), 3))
+        event = replace(event, time=round(time.time(), 3), parent=self.events[-1].id if self.events else 0)
         if not isinstance(event, Streamed):
             self._last_id += 1
-            event = replace(event, id=self._last_id, parent=self.events[-1].id if self.events else 0)
+            event = replace(event, id=self._last_id)
         failure = None
         try:
             self.log.append(event)

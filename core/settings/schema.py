@@ -1,27 +1,54 @@
-from typing import Literal
+"""Every setting. The reference in the manual is made from this."""
 
-from pydantic import BaseModel
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field
 
 from ..errors import UsageError
 from ..llm.messages import ModelSpec
 
+_T = TypeVar("_T")
+_HARMLESS = "harmless"
 
-class Settings(BaseModel, frozen=True, extra="forbid"):
-    model: str | None = None
-    api_base: str | None = None
-    edit_mode: Literal["auto", "tools", "text"] = "auto"
-    reasoning_effort: str | None = None
-    context_window: int | None = None
-    retries: int = 4
-    max_steps: int = 50
-    max_cost: float | None = None
-    instructions: str = ""
-    theme: Literal["dark", "light"] = "dark"
-    keys: dict[str, str] = {}
+# An untrusted project may set these.
+Harmless = Annotated[_T, _HARMLESS]
+Word = Annotated[_T, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)]
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    model: str | None = _setting(None, "The model, by its LiteLLM name.")
+    api_base: str | None = _setting(None, "The address of the model's server.", pattern=r"^https?://\S+$")
+    edit_mode: Harmless[Word[Literal["auto", "tools", "text"]]] = _setting(
+        "auto", "Whether the model edits by tool calls or in its reply's text."
+    )
+    reasoning_effort: Word[str | None] = _setting(None, "Such as low, medium or high, for models that take it.")
+    context_window: int | None = _setting(None, "The model's window in tokens, if it is unknown or wrong.", ge=1000)
+    retries: int = _setting(4, "Further attempts after a passing failure of the provider.", ge=0, le=20)
+    first_chunk_timeout: float | None = _setting(None, "Seconds to wait for a reply's first words.", gt=0)
+    idle_timeout: float | None = _setting(None, "Seconds of silence allowed within a reply.", gt=0)
+    max_steps: int = _setting(50, "Model requests in one turn.", ge=1)
+    max_cost: float | None = _setting(None, "US dollars for one turn.", gt=0)
+    instructions: Harmless[str] = _setting("", "Added to the model's instructions.")
+    theme: Word[Literal["dark", "light"]] = _setting("dark", "The workbench's colours.")
+    keys: dict[str, str] = _setting({}, "Other keys for the workbench's actions, by action.")
 
     def model_spec(self) -> ModelSpec:
         if not self.model:
             raise UsageError("No model is set.", "Pass --model, or set one in the app with /model.")
         return ModelSpec(
-            self.model, self.api_base, None, self.reasoning_effort, self.context_window, retries=self.retries
+            self.model,
+            self.api_base,
+            reasoning_effort=self.reasoning_effort,
+            context_window=self.context_window,
+            first_chunk_timeout=self.first_chunk_timeout,
+            idle_timeout=self.idle_timeout,
+            retries=self.retries,
         )
+
+
+def is_harmless(name: str) -> bool:
+    return _HARMLESS in Settings.model_fields[name].metadata

@@ -1,0 +1,62 @@
+"""The files that go with every request, as TOML that a person can edit."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+from ..atomic import make_private_folder, replace_file
+from ..errors import UsageError
+from ..user_files import check_version, parse_toml, place_of, read_text
+from .project import Project
+
+GPT_ENGINEER_FILE = ".gpteng/file_selection.toml"
+_VERSION = 1
+
+
+def load_selection(file: Path, project: Project) -> tuple[list[str], list[str]]:
+    """The selected paths, and the entries that name nothing. Without `file`, gpt-engineer's selection counts."""
+    file = file if file.exists() else project.root / GPT_ENGINEER_FILE
+    if not file.exists():
+        return [], []
+    text = read_text(file)
+    table = {key.lower(): value for key, value in parse_toml(text, file).items()}
+    check_version(table.get("version", _VERSION), _VERSION, file)
+    if unknown := table.keys() - {"version", "files", "linting"}:
+        raise UsageError(f"{place_of(min(unknown), text, file)}: {min(unknown)} is unknown.", "Use files = [...].")
+    entries = list(_entries(table.get("files", []), place_of("files", text, file)))
+    return _expanded(entries, project.paths(), project.root) if entries else ([], [])
+
+
+def save_selection(file: Path, paths: Iterable[str]) -> None:
+    rows = "".join(f"    {json.dumps(path, ensure_ascii=False)},\n" for path in sorted(paths))
+    text = f"# Files, folders or globs to send with each request.\nversion = {_VERSION}\nfiles = [\n{rows}]\n"
+    make_private_folder(file.parent)
+    replace_file(file, text.encode())
+
+
+def _entries(files: object, place: str, prefix: str = "") -> Iterable[str]:
+    if isinstance(files, dict):
+        for key, value in cast(dict[str, Any], files).items():
+            # Unquoted, main.py is the key py of the table main.
+            yield from _entries(cast(Any, value), place, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+    elif isinstance(files, list) and all(isinstance(each, str) for each in cast(list[object], files)):
+        yield from cast(list[str], files)
+    else:
+        raise UsageError(f"{place}: files is not a list of paths.", 'Write files = ["src/main.py"].')
+
+
+def _expanded(entries: Sequence[str], paths: Sequence[str], root: Path) -> tuple[list[str], list[str]]:
+    from .globs import glob_matcher
+
+    known, selected, missing = set(paths), set[str](), list[str]()
+    for entry in entries:
+        name = entry.strip().replace("\\", "/").removeprefix(f"{root}/").removeprefix("./").rstrip("/")
+        if found := known & {entry, name}:
+            selected |= found
+            continue
+        matches = glob_matcher(name.lower()) if "*" in name else name.lower().__eq__
+        found = {path for path in paths if matches(path.lower()) or path.lower().startswith(f"{name.lower()}/")}
+        selected |= found
+        missing += [entry] * (not found)
+    return sorted(selected), missing

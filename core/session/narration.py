@@ -1,0 +1,127 @@
+"""Events as short lines for a person. The run log, headless progress and transcripts all tell them this way."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..llm.messages import Usage
+from ..text import count, plain
+from . import events
+
+Tone = Literal["good", "bad", "warning", "quiet"]
+MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "warning": "!", "quiet": "·"}
+
+
+@dataclass(frozen=True)
+class Step:
+    tone: Tone
+    title: str
+    outcome: str = ""
+    seconds: float | None = None
+
+    def __str__(self) -> str:
+        return plain("  ".join(filter(None, (f"{MARKS[self.tone]} {self.title}", self.outcome, duration(self.seconds)))))
+
+
+class Narrator:
+    """Remembers what has begun, to tell it in one line when it ends."""
+
+    def __init__(self) -> None:
+        self._begun: dict[str, tuple[str, float]] = {}
+
+    def tell(self, event: events.Event) -> Step | None:
+        match event:
+            case events.Requested():
+                self._begun["request"] = (event.model, event.time)
+            case events.ToolStarted():
+                self._begun[event.call_id] = (event.title, event.time)
+            case events.Replied(ending="complete"):
+                return self._ended("request", event, "good", _usage(event.usage))
+            case events.Replied():
+                return self._ended("request", event, "warning", event.ending.replace("_", " "))
+            case events.ToolFinished():
+                return self._ended(event.call_id, event, "good" if event.ok else "bad", event.summary)
+            case _:
+                return _moment(event)
+        return None
+
+    def _ended(self, key: str, event: events.Event, tone: Tone, outcome: str) -> Step:
+        title, began = self._begun.pop(key, ("model", event.time))
+        return Step(tone, title, outcome, event.time - began)
+
+
+def _moment(event: events.Event) -> Step | None:
+    match event:
+        case events.Retrying():
+            return Step("warning", event.reason, f"Attempt {event.attempt} of {event.attempts} in {event.delay:.0f}s.")
+        case events.Staged() if event.unplaced:
+            return Step("bad", f"{count(len(event.unplaced), 'edit')} not placed", event.unplaced[0].reason)
+        case events.Staged() if event.paths:
+            return Step("good", f"staged {_some(event.paths)}")
+        case events.Staged() if event.already_applied:
+            return Step("quiet", f"already applied in {_some(event.already_applied)}")
+        case events.Written(action="write"):
+            return Step("good", f"wrote {count(event.hunks, 'hunk')} to {_some(event.paths)}")
+        case events.Written():
+            return Step("good", f"{'undid' if event.action == 'undo' else 'redid'} the write to {_some(event.paths)}")
+        case events.Briefed():
+            return Step("quiet", f"told the model {event.summary}")
+        case events.Notice():
+            return Step({"info": "quiet", "warning": "warning", "error": "bad"}[event.level], event.text)  # pyright: ignore[reportArgumentType]
+        case events.TurnEnded(outcome="failed"):
+            return Step("bad", f"{event.cause} {event.hint}".strip())
+        case events.TurnEnded(outcome="cancelled"):
+            return Step("warning", f"{event.cause} {event.hint}".strip() or "Cancelled.")
+        case _:
+            return None
+
+
+def transcript(told: Iterable[events.Event]) -> Iterator[str]:
+    """The conversation as blocks of Markdown."""
+    narrator = Narrator()
+    for event in told:
+        step = narrator.tell(event)
+        match event:
+            case events.Prompted():
+                yield f"\n## You\n\n{plain(event.text)}\n\n## Agent\n"
+            case events.Replied() if event.message.text.strip():
+                yield f"\n{plain(event.message.text).strip()}\n"
+            case events.Streamed():
+                yield plain(event.text)
+            case events.Asked():
+                yield questions_text(event)
+            case _ if step and not isinstance(event, events.Replied):
+                yield f"- {step}"
+            case _:
+                pass
+
+
+def questions_text(asked: events.Asked) -> str:
+    lines = ([each.text, *(f"  {n}. {option}" for n, option in enumerate(each.options, 1))] for each in asked.questions)
+    return plain("\n\n".join("\n".join(block) for block in lines))
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None or seconds < 0.05:
+        return ""
+    return f"{seconds:.1f}s" if seconds < 60 else f"{seconds // 60:.0f}m {seconds % 60:.0f}s"
+
+
+def thousands(number: int) -> str:
+    if number < 1000:
+        return str(number)
+    value, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
+    return f"{value:.{int(value < 10)}f}".removesuffix(".0") + unit
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:.{4 if 0 < cost < 0.01 else 2}f}"
+
+
+def _usage(usage: Usage) -> str:
+    cost = "" if usage.cost is None else f", {dollars(usage.cost)}"
+    return f"{thousands(usage.input_tokens)} in, {thousands(usage.output_tokens)} out{cost}"
+
+
+def _some(paths: tuple[str, ...]) -> str:
+    return ", ".join(paths) if 0 < len(paths) <= 2 else count(len(paths), "file")

@@ -1,0 +1,34 @@
+"""A session in a few words, for lists and searches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..llm.messages import Usage
+from ..text import plain, shorten
+from .events import Event, Prompted, ProposalChanged, Replied
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    prompts: int
+    unwritten_hunks: int
+    usage: Usage
+
+
+def summarise(events: Sequence[Event]) -> Summary:
+    prompts = [event.text for event in events if isinstance(event, Prompted)]
+    hunks = next((event.hunks for event in reversed(events) if isinstance(event, ProposalChanged)), 0)
+    usage = sum((event.usage for event in events if isinstance(event, Replied)), Usage())
+    return Summary(plain(shorten(prompts[0], 60)) if prompts else "(no message)", len(prompts), hunks, usage)
+
+
+def said_in(events: Sequence[Event]) -> str:
+    """All that the person and the model said."""
+    said = (e.text if isinstance(e, Prompted) else e.message.text for e in events if isinstance(e, Prompted | Replied))
+    return "\n".join(said)
+
+
+def holds_text(events: Sequence[Event], text: str) -> bool:
+    said = said_in(events).casefold()
+    return all(word in said for word in text.casefold().split())

@@ -1,0 +1,69 @@
+"""One source of settings, checked by itself so that a mistake can be traced to its line."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_origin
+
+from pydantic import ValidationError
+
+from ..errors import UsageError
+from ..user_files import check_version, parse_toml, place_of, read_text
+from .schema import Settings
+
+VERSION = 1
+ENVIRONMENT_PREFIX = "AGENT_TUI_"
+
+
+@dataclass(frozen=True)
+class Layer:
+    source: str
+    values: Mapping[str, Any]
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Layer":
+        if not path.exists():
+            return cls(str(path), {})
+        text = read_text(path)
+        values = {key.lower().replace("-", "_"): value for key, value in parse_toml(text, path).items()}
+        check_version(values.pop("version", VERSION), VERSION, path)
+        return cls(str(path), _checked(values, lambda key: place_of(key, text, path)))
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> "Layer":
+        given = {key: environment.get(ENVIRONMENT_PREFIX + key.upper(), "").strip() for key in Settings.model_fields}
+        values = {key: _from_text(key, text) for key, text in given.items() if text}
+        return cls("the environment", _checked(values, lambda key: ENVIRONMENT_PREFIX + key.upper()))
+
+    @classmethod
+    def from_flags(cls, flags: Mapping[str, Any]) -> "Layer":
+        return cls("the command line", _checked(flags, lambda key: f"--{key.replace('_', '-')}"))
+
+
+def _from_text(key: str, text: str) -> Any:
+    """A list is given with commas, and a list or a table as JSON."""
+    kind = get_origin(Settings.model_fields[key].annotation)
+    if kind in (tuple, dict) and text[0] in "[{":
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise UsageError(f"{ENVIRONMENT_PREFIX}{key.upper()} is not valid JSON: {error}.", "Correct it.") from None
+    return [part.strip() for part in text.split(",")] if kind is tuple else text
+
+
+def _checked(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str, Any]:
+    try:
+        valid = Settings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key, name = str(problem["loc"][0]), ".".join(map(str, problem["loc"]))
+        if problem["type"] != "extra_forbidden":
+            wrong = "It should start with http:// or https://" if key == "api_base" else problem["msg"]
+            raise UsageError(f"{place(key)}: {name} cannot be {problem['input']!r}.", f"{wrong}.") from None
+        close = get_close_matches(name, Settings.model_fields, 1)
+        hint = f"Did you mean {close[0]}?" if close else "Remove it. docs/settings.md lists the settings."
+        hint = "Keys come from your environment or keyring. Remove it." if name.endswith("api_key") else hint
+        raise UsageError(f"{place(key)}: there is no setting {name}.", hint) from None
+    return {key: getattr(valid, key) for key in values}

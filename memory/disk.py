@@ -1,0 +1,120 @@
+"""DiskMemory: every project's sessions, write journal and selection, under one folder."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ..core.atomic import make_private_folder
+from ..core.errors import UserError
+from ..core.files import Project
+from ..core.folders import data_folder, project_folder, project_key
+from ..core.session.events import Event
+from ..core.session.session import latest_branch
+from ..core.session.summary import Summary, holds_text, summarise
+from .journal import DiskJournal
+from .session_log import EVENTS, DiskLog, SessionBusy, read_events, read_header
+
+
+@dataclass(frozen=True)
+class StoredSession:
+    id: str
+    project: Path
+    updated: datetime
+    folder: Path
+
+    def events(self) -> list[Event]:
+        """The current branch, oldest first."""
+        try:
+            return latest_branch(read_events(self.folder)[0])
+        except OSError as error:
+            raise UserError(f"Session {self.id} cannot be read: {error.strerror}.") from None
+
+    def summary(self) -> Summary:
+        return summarise(self.events())
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+
+
+class DiskMemory:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or data_folder()
+
+    def create(self, project: Project) -> DiskLog:
+        name = f"{time.strftime('%y%m%d')}-{os.urandom(3).hex()}"
+        return DiskLog(self._home_of(project) / "sessions" / name, project.root)
+
+    def open(self, project: Project, session_id: str | None = None, *, fork: bool = False) -> DiskLog:
+        """That session of the project, or its latest. Raises SessionBusy if another process has it open."""
+        stored = self.find(project, session_id)
+        if stored.folder.parent.parent != self._home_of(project):
+            raise UserError(f"Session {stored.id} belongs to {stored.project}.", "Resume it from there.")
+        folder = stored.folder
+        if fork:
+            folder = self.create(project).folder
+            make_private_folder(folder.parent)
+            shutil.copytree(stored.folder, folder, copy_function=shutil.copy)
+        return DiskLog(folder, project.root)
+
+    def find(self, project: Project, session_id: str | None = None) -> StoredSession:
+        """By its id, or either end of it. Without one, the project's latest."""
+        if not session_id:
+            if latest := self.sessions(project):
+                return latest[0]
+            raise UserError(f"There is no session for {project.root} yet.", "Start one with agent-tui.")
+        found = [each for each in self.sessions() if each.id.startswith(session_id) or each.id.endswith(session_id)]
+        if len(found) != 1:
+            cause = f"{len(found)} sessions match {session_id}." if found else f"There is no session {session_id}."
+            raise UserError(cause, "See agent-tui sessions list.")
+        return found[0]
+
+    def sessions(
+        self,
+        project: Project | None = None,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        text: str = "",
+    ) -> list[StoredSession]:
+        """Latest first. The dates bound a session's last activity; `text` is sought in its messages."""
+        found = [
+            each
+            for each in self._stored(project)
+            if (since is None or each.updated >= since.astimezone())
+            and (until is None or each.updated < until.astimezone())
+            and (not text or holds_text(each.events(), text))
+        ]
+        return sorted(found, key=lambda each: each.updated, reverse=True)
+
+    def purge(self, session: StoredSession) -> bool:
+        """False for a session that is open, which is left alone."""
+        try:
+            with closing(DiskLog(session.folder, session.project)):
+                shutil.rmtree(session.folder)
+        except SessionBusy:
+            return False
+        return True
+
+    def journal(self, project: Project) -> DiskJournal:
+        return DiskJournal.of(project, self.folder)
+
+    def selection_file(self, project: Project) -> Path:
+        return self._home_of(project) / "selection.toml"
+
+    def _home_of(self, project: Project) -> Path:
+        return project_folder(project.root, self.folder)
+
+    def _stored(self, project: Project | None) -> Iterator[StoredSession]:
+        for log in (self.folder / "projects").glob(f"{project_key(project.root) if project else '*'}/sessions/*/{EVENTS}"):
+            header = read_header(log.parent)
+            root = Path(header.project) if header else project.root if project else Path(log.parents[2].name)
+            try:
+                yield StoredSession(log.parent.name, root, datetime.fromtimestamp(log.stat().st_mtime).astimezone(), log.parent)
+            except FileNotFoundError:
+                continue  # Purged just now.

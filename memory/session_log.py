@@ -1,0 +1,158 @@
+"""One session on disk: a folder with its events, the reply in progress, and its blobs."""
+
+import fcntl
+import hashlib
+import os
+import re
+import time
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from ..core.atomic import make_private_folder, replace_file
+from ..core.errors import UserError
+from ..core.session.events import Event, Notice, Replied, Retrying, Selected, Streamed, TurnEnded, decode, encode
+from ..core.user_files import check_version
+
+EVENTS = "events.jsonl"
+_STREAMING = "streaming.jsonl"
+_VERSION = 1
+
+
+class Header(msgspec.Struct, tag="session"):
+    """The first line of a log."""
+
+    version: int
+    project: str
+    created: float
+
+
+class SessionBusy(UserError):
+    pass
+
+
+class DiskLog:
+    """A new session reaches the disk with its first real event, so that merely launching leaves nothing behind."""
+
+    def __init__(self, folder: Path, project: Path) -> None:
+        self.folder = folder
+        self._project = project
+        self._events: int | None = None
+        self._streaming: int | None = None
+        self._held_back = b""
+        self._torn = False
+        if (folder / EVENTS).exists():
+            with self._storage():
+                self._open()
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    def read(self) -> tuple[list[Event], int]:
+        with self._storage():
+            return read_events(self.folder) if self._events is not None else ([], 0)
+
+    def append(self, event: Event) -> None:
+        line = encode(event) + b"\n"
+        with self._storage():
+            if isinstance(event, Streamed):
+                self._stream(event)
+                return
+            self._held_back += line  # If this write fails, the next one makes up for it.
+            if self._events is not None or not isinstance(event, Selected | Notice):
+                self._flush()
+            if isinstance(event, Replied | Retrying) and self._streaming is not None:
+                os.ftruncate(self._streaming, 0)
+            if isinstance(event, TurnEnded) and self._events is not None:
+                os.fsync(self._events)
+
+    def put_blob(self, data: bytes) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        path = self.folder / "blobs" / digest
+        with self._storage():
+            if not path.exists():
+                make_private_folder(path.parent)
+                replace_file(path, data, durable=False)
+        return digest
+
+    def get_blob(self, digest: str) -> bytes:
+        with self._storage():
+            data = (self.folder / "blobs" / digest).read_bytes() if re.fullmatch("[0-9a-f]{64}", digest) else None
+        if data is None or hashlib.sha256(data).hexdigest() != digest:
+            raise UserError(f"A stored file of session {self.id} is damaged.")
+        return data
+
+    def close(self) -> None:
+        for descriptor in (self._events, self._streaming):
+            if descriptor is not None:
+                os.close(descriptor)
+        self._events = self._streaming = None
+
+    def _open(self) -> int:
+        path = make_private_folder(self.folder) / EVENTS
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(descriptor)
+            hint = "Close it there, or add --fork to go on in a copy."
+            raise SessionBusy(f"Session {self.id} is open in another agent-tui.", hint) from None
+        self._events = descriptor
+        if size := os.fstat(descriptor).st_size:
+            self._torn = os.pread(descriptor, 1, size - 1) != b"\n"
+        else:
+            header = msgspec.json.encode(Header(_VERSION, str(self._project), round(time.time(), 3)))
+            self._held_back = header + b"\n" + self._held_back
+        return descriptor
+
+    def _flush(self) -> None:
+        descriptor = self._open() if self._events is None else self._events
+        self._held_back, self._torn = b"\n" * self._torn + self._held_back, False
+        while self._held_back:
+            self._held_back = self._held_back[os.write(descriptor, self._held_back) :]
+
+    def _stream(self, event: Streamed) -> None:
+        if self._streaming is None:
+            self._streaming = os.open(self.folder / _STREAMING, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        os.write(self._streaming, b"\n" + encode(event))
+
+    @contextmanager
+    def _storage(self) -> Generator[None]:
+        try:
+            yield
+        except OSError as error:
+            hint = "Make room there, or make it writable."
+            raise UserError(f"{error.filename or self.folder} cannot be used: {error.strerror}.", hint) from None
+
+
+def read_header(folder: Path) -> Header | None:
+    with suppress(OSError, ValueError), (folder / EVENTS).open("rb") as log:
+        return msgspec.json.decode(log.readline(10_000), type=Header)
+    return None
+
+
+def read_events(folder: Path) -> tuple[list[Event], int]:
+    """The events and the number of damaged records. It takes no lock, so it can read a session that is open."""
+    header = read_header(folder)
+    if header:
+        check_version(header.version, _VERSION, f"Session {folder.name}")
+    events, damaged = _decode_all(folder / EVENTS, skip=1 if header else 0)
+    with suppress(FileNotFoundError):
+        # A crash can leave the pieces of a reply that is also stored whole.
+        latest = next((event.id for event in reversed(events) if isinstance(event, Replied | Retrying)), 0)
+        events += [piece for piece in _decode_all(folder / _STREAMING)[0] if piece.parent > latest]
+    return events, damaged
+
+
+def _decode_all(path: Path, skip: int = 0) -> tuple[list[Event], int]:
+    events: list[Event] = []
+    damaged = 0
+    for line in filter(bytes.strip, path.read_bytes().split(b"\n")[skip:]):
+        try:
+            events.append(decode(line))
+        except ValueError:
+            damaged += 1
+    return events, damaged
