@@ -19,7 +19,7 @@ _ADVICE: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Placed:
-    """`start` and `end` are lines of the final staged file."""
+    """`start` and `end` are lines of the staged file: for a lenient edit the final one, else as the edit left it."""
 
     path: str
     start: int

@@ -1,14 +1,80 @@
-import re
+"""Reading every edit in a reply, whatever formats it mixes."""
 
-from .edit import Edit, Replace
+from collections.abc import Callable
+
+from ..errors import UserError
+from ..files import File
+from .edit import Edit, Patch, Readings, Replace, Write, bare_lines
+from .formats.code_blocks import read_code_block
+from .formats.cursor import Cursor
+from .formats.envelope import read_envelope
+from .formats.labels import label, mentions
+from .formats.search_replace import read_search_replace
+from .formats.tool_calls import read_tool_calls, read_xml_write
+from .formats.unified import read_unified
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
-_BLOCK = re.compile(r"^(\S+)\n(?:```\w*\n)?<{7} SEARCH\n(.*?)^={7}\n(.*?)^>{7} REPLACE", re.M | re.S)
+_MAX_MENTIONS = 10
+
+Reader = Callable[[Cursor], list[Edit] | None]
+"""Returns None and leaves the cursor alone if no edit of its format begins there."""
+
+_READERS: tuple[Reader, ...] = (
+    read_search_replace,
+    read_envelope,
+    read_unified,
+    read_code_block,
+    lambda cursor: read_tool_calls(cursor, parse_reply),
+    read_xml_write,
+)
 
 
 def decode_reply(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    _check_size(len(data))
+    file = File("reply", data)
+    if file.binary:
+        raise UserError("The reply is not text.", "Save the model's answer as a text file, or pipe it in.")
+    return file.text
 
 
 def parse_reply(text: str) -> list[Edit]:
-    return [Replace(path, old, new) for path, old, new in _BLOCK.findall(text)]
+    _check_size(len(text))
+    cursor = Cursor(bare_lines(text.removeprefix("\ufeff")), ends_in_newline=text.endswith(("\n", "\r")))
+    edits: list[Edit] = []
+    while not cursor.done:
+        found = next((found for read in _READERS if (found := read(cursor)) is not None), None)
+        if found is None:
+            _take_prose(cursor)
+        elif found:
+            edits += found
+            cursor.label = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
+            cursor.mentions = cursor.mentions if not found[-1].path else [found[-1].path]
+    return _without_illustrations(edits)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise UserError(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB.", "Apply it in parts.")
+
+
+def _take_prose(cursor: Cursor) -> None:
+    line = cursor.take().strip()
+    if path := label(line):
+        cursor.label, cursor.mentions = path, [path]
+    elif line and not (line.startswith("<") and line.endswith(">")) and not cursor.fence:
+        # A sentence parts a name from the code below it, but the name remains the best guess.
+        cursor.label, cursor.prose = "", line
+        cursor.mentions = [*cursor.mentions, *mentions(line)][-_MAX_MENTIONS:]
+
+
+def _without_illustrations(edits: list[Edit]) -> list[Edit]:
+    """A reply that edits a file by patches shows that file's code only to explain them."""
+    patched = {edit.path for edit in edits if isinstance(edit, Patch | Readings | Replace)}
+    first = {edit.path: edit for edit in reversed(edits)}
+
+    def illustrates(edit: Edit) -> bool:
+        if not isinstance(edit, Write) or edit.claim not in ("shows", "mentions"):
+            return False
+        return bool(patched) if edit.claim == "mentions" else edit.path in patched and first[edit.path] is not edit
+
+    return [edit for edit in edits if not illustrates(edit)]

@@ -1,39 +1,203 @@
+"""Carrying out a list of edits on a view of the files, each on the result of those before."""
+
+import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import UserError
-from ..files import File, FileView
-from .edit import Delete, Edit, Move, Replace, Write
-from .outcome import Candidate, Placed, Staging, Unplaced
+from ..files import File, FileRefused, FileView
+from .edit import Delete, Edit, Move, Patch, Readings, Replace, SetExecutable, Unreadable, Write, bare_lines, joined
+from .outcome import AlreadyApplied, Candidate, Staging, Unplaced
+from .paths import Paths
+from .placing.by_hand import locate_at
+from .placing.document import Document
+from .placing.line_for_line import line_for_line
+from .placing.lines import loose
+from .placing.literal import locate_literal
+from .placing.locate import Placement, Verdict, find, locate, new_placeholder, placeholder_refusal
+from .placing.match import solid_indexes
+from .placing.whole_file import locate_whole, resembles
+from .workspace import Workspace
+
+_MAX_SEARCHED_FILES = 2000
 
 
 def stage(edits: Sequence[Edit], view: FileView, *, focus: Sequence[str] = ()) -> Staging:
-    files: dict[str, File | None] = {}
-    renames: dict[str, str] = {}
-    placed: list[Placed] = []
-    unplaced: list[Unplaced] = []
+    """`focus` names the files that the model was shown, for edits that name none."""
+    stager = _Stager(view, focus, Counter(edits))
     for edit in edits:
-        try:
-            path = view.resolve(edit.path)
-            file = files[path] if path in files else view.read(path)
-            match edit:
-                case Write(content=content) | Replace(old="", new=content):
-                    files[path] = (file or File(path, b"")).with_text(content)
-                case Replace() if file and (edit.every or file.text.count(edit.old) == 1):
-                    start = file.text.count("\n", 0, file.text.find(edit.old))
-                    files[path] = file.with_text(file.text.replace(edit.old, edit.new))
-                    placed.append(Placed(path, start, start + len(edit.new.splitlines()), "exact", False))
-                case Delete() if file:
-                    files[path] = None
-                case Move() if file:
-                    to = view.resolve(edit.to)
-                    files[path], files[to], renames[to] = None, replace(file, path=to), path
-                case _:
-                    unplaced.append(Unplaced(path, "missing", "The text to replace is not there exactly once."))
-        except UserError as error:
-            unplaced.append(Unplaced(edit.path, "refused", error.cause, hint=error.hint))
-    return Staging(files, renames, tuple(placed), (), tuple(unplaced))
+        stager.take(edit)
+    return stager.space.staging()
 
 
 def place_at(unplaced: Unplaced, candidate: Candidate, view: FileView) -> Staging:
-    return stage([Replace(candidate.path, candidate.text, unplaced.new)], view)
+    """Puts an edit where a person says that it belongs."""
+    space = Workspace(view)
+    patch = Patch.between(candidate.path, bare_lines(unplaced.old), bare_lines(unplaced.new))
+    try:
+        space.record(candidate.path, locate_at(patch, candidate, space.document(candidate.path)))
+    except UserError as error:
+        space.refuse(candidate.path, error)
+    return space.staging()
+
+
+class _Stager:
+    def __init__(self, view: FileView, focus: Sequence[str], to_come: Counter[Edit]) -> None:
+        self.space = Workspace(view)
+        self._view = view
+        self._paths = Paths(view, self.space.exists)
+        self._focus = focus
+        self._to_come = to_come
+
+    def take(self, edit: Edit) -> None:
+        try:
+            match edit:
+                case Replace(old="", new=content):
+                    self._write(Write(edit.path, content, "creates"))
+                case Patch() if edit.path and not edit.old and not self._is_there(edit.path):
+                    self._write(Write(edit.path, joined(edit.new), "creates"))
+                case Patch() | Readings() | Replace():
+                    self._change(edit)
+                case Write():
+                    self._write(edit)
+                case Delete():
+                    self._delete(edit)
+                case Move():
+                    self._move(edit)
+                case SetExecutable():
+                    file = self._file(self._paths.to_write(edit.path))
+                    self.space.put(file.path, replace(file, executable=edit.executable))
+                case Unreadable():
+                    raise UserError(edit.reason, edit.hint)
+                case _:
+                    raise TypeError(edit)
+        except UserError as error:
+            self.space.refuse(edit.path, error)
+        self._to_come[edit] -= 1
+
+    def _is_there(self, name: str) -> bool:
+        return self.space.exists(self._paths.to_write(name))
+
+    def _change(self, edit: Patch | Readings | Replace) -> None:
+        patch = edit.as_patch() if isinstance(edit, Replace) else edit.patches[-1] if isinstance(edit, Readings) else edit
+        path = self._target(patch)
+        document = self.space.document(path)
+        if isinstance(edit, Replace):
+            verdict = locate_literal(edit, document)
+        elif isinstance(edit, Readings):
+            verdict = _best_reading(edit, document)
+        else:
+            verdict = locate(edit, document, floor=self.space.floor(path), copies=self._to_come[edit])
+        if isinstance(verdict, Placement):
+            if patch.final_newline is not None:
+                document.final_newline = patch.final_newline
+            if not verdict.lenient and not edit.path.replace("\\", "/").endswith(path) and not self._is_named(edit, path):
+                verdict = replace(verdict, strategy="file inferred")
+        self.space.record(path, verdict)
+
+    def _is_named(self, edit: Edit, path: str) -> bool:
+        with suppress(FileRefused):
+            return self._view.resolve(edit.path) == path
+        return False
+
+    def _target(self, patch: Patch) -> str:
+        if not patch.path:
+            return self._unnamed_target(patch)
+        paths = self._paths.existing(self.space.moved.get(patch.path, patch.path))
+        if not paths:
+            self._view.resolve(patch.path)
+            raise FileRefused(f"{patch.path} does not exist.", "Name an existing file, or create it.")
+        if len(paths) > 1:
+            raise FileRefused(f"{patch.path} may mean {' or '.join(paths[:5])}.", "Give the whole path.")
+        return paths[0]
+
+    def _unnamed_target(self, patch: Patch) -> str:
+        mentioned: list[str] = []
+        for name in patch.mentions:
+            with suppress(FileRefused):
+                mentioned += self._paths.existing(name)
+        known = list(dict.fromkeys(mentioned or self._focus))
+        if len(known) == 1:
+            return known[0]
+        searched = known or self._paths.all()
+        holders = [path for path in searched if self._holds(path, patch)] if len(searched) <= _MAX_SEARCHED_FILES else []
+        if len(holders) != 1:
+            found = f"its lines are in {' and '.join(holders[:5])}" if holders else "no file was found by its lines"
+            raise FileRefused(f"An edit names no file, and {found}.", "Put the file's path on the line above the edit.")
+        return holders[0]
+
+    def _holds(self, path: str, patch: Patch) -> bool:
+        words = re.findall(r"\w+", "\n".join(patch.old[index] for index in patch.removed) or "\n".join(patch.old))
+        with suppress(FileRefused):
+            file = self.space.read(path)
+            if file and words and max(words, key=len) in file.text:
+                return bool(find(patch, self.space.document(path)))
+        return False
+
+    def _write(self, edit: Write) -> None:
+        path = self._paths.to_write(edit.path)
+        if edit.claim in ("shows", "mentions") and not self.space.exists(path):
+            alike = [p for p in self._paths.existing(edit.path) if resembles(edit.content, self.space.document(p))]
+            if len(alike) > 1 or (edit.claim == "mentions" and not alike):
+                raise FileRefused(f"{edit.path} is not one file of the project.", "Put its whole path above the code.")
+            path = alike[0] if alike else path
+        if self.space.exists(path):
+            self.space.record(path, locate_whole(edit, self.space.document(path)))
+            return
+        empty = Document(File(path, b""))
+        if remark := new_placeholder(bare_lines(edit.content), empty):
+            self.space.record(path, placeholder_refusal(remark, empty))
+        else:
+            self.space.create(File.from_text(path, joined(bare_lines(edit.content))))
+
+    def _delete(self, edit: Delete) -> None:
+        file = self._own_file(edit.path)
+        if edit.content and loose(edit.content) != loose(file.text):
+            raise FileRefused(f"{file.path} does not hold the lines that the edit deletes with it.", "Read it again.")
+        self.space.put(file.path, None)
+
+    def _move(self, edit: Move) -> None:
+        to = self._paths.to_write(edit.to)
+        if self.space.exists(to):
+            if self._is_there(edit.path):
+                raise FileRefused(f"{to} already exists.", "Choose another name, or delete that file first.")
+            self.space.record(to, AlreadyApplied(to))
+        else:
+            self.space.move(self._own_file(edit.path), to)
+
+    def _own_file(self, name: str) -> File:
+        """The file itself: deleting or moving a link must not reach its target."""
+        path = self._paths.to_write(name)
+        if not name.startswith("/") or self._is_named(Edit(name), path):
+            self._view.resolve(name, follow=False)
+        return self._file(path)
+
+    def _file(self, path: str) -> File:
+        if file := self.space.read(path):
+            return file
+        raise FileRefused(f"{path} does not exist.")
+
+
+def _best_reading(edit: Readings, document: Document) -> Verdict:
+    for patch in edit.patches:
+        matches = line_for_line(patch, document) if solid_indexes(patch.old) else []
+        following = (next(document.solid_lines(match.end), None) for match in matches)
+        # If the file goes on with a divider, that divider was quoted, and the search was longer than this.
+        stops_short = any(line is not None and set(document.lines[line].strip()) == {"="} for line in following)
+        if matches and not stops_short and _dividers_are_content(patch, document):
+            return locate(patch, document)
+        if stops_short:
+            break
+    reason = "The block has several ======= lines, and the file does not settle which one divides it."
+    return Unplaced(document.file.path, "refused", reason, hint="Quote the lines as they are, or send a unified diff.")
+
+
+def _dividers_are_content(patch: Patch, document: Document) -> bool:
+    """One that is added must underline a title, or belong to a file that has such lines."""
+    new = patch.new
+    strays = (n for n, line in enumerate(new) if set(line.strip()) == {"="} and line in patch.added)
+    return all(
+        document.counts[document.encode([new[n]])] or (n and re.fullmatch(r"\s*\w[\w ]*", new[n - 1])) for n in strays
+    )

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..files import File
 from ..text import split_lines
-from .diff import Splice, apply_splices, coalesce, diff_lines
+from ..diff import Splice, apply_splices, coalesce, diff_lines
 from .hunk import Decision, Hunk, group
 
 Kind = Literal["modified", "created", "deleted", "renamed", "mode", "binary"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..files import File, FileRefused, FileView
 from ..files.file import Unencodable
 from .change import Change
-from .diff import Splice, apply_splices, diff_lines
+from ..diff import Splice, apply_splices, diff_lines
 from .hunk import Flag, Hunk
 
 CLASH = Flag("clash", "You changed these lines too. Accepting replaces your version.")

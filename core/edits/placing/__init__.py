@@ -1,0 +1,1 @@
+"""Finding where in one file an edit belongs."""

@@ -1,0 +1,173 @@
+"""Places that hold every line to be removed, though the context around them was quoted loosely."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from ..edit import Patch
+from .document import BLANK, Document
+from .lines import defined_name, is_comment, is_ellipsis, is_placeholder, is_telling, loose, tokens
+from .match import Match, Strategy, solid_indexes
+
+_SEEDS = 3
+_PLACES_PER_SEED = 20
+_MAX_SKIP = 12
+_MAX_ELIDED = 400
+_MAX_QUOTED = 3000
+_MISQUOTED_FROM = 80
+
+
+@dataclass(frozen=True)
+class Alignment:
+    patch: Patch
+    pairs: dict[int, int]
+    document: Document
+
+    @cached_property
+    def weight(self) -> float:
+        return sum(1 if is_telling(self.patch.old[index]) else 0.25 for index in self.pairs)
+
+    @cached_property
+    def unpaired(self) -> list[int]:
+        return [i for i in solid_indexes(self.patch.old) if i not in self.pairs and not _elides(self.patch.old[i])]
+
+    @cached_property
+    def skipped(self) -> list[int]:
+        """The file's lines among the paired ones that the quote leaves out."""
+        paired = set(self.pairs.values())
+        return [n for n in range(min(paired), max(paired)) if n not in paired and self.document.codes[n] != BLANK]
+
+    @property
+    def has_removed_lines(self) -> bool:
+        old, lines = self.patch.old, self.document.lines
+        removed = (index for index in self.patch.removed if old[index].strip())
+        return all(index in self.pairs and tokens(old[index]) == tokens(lines[self.pairs[index]]) for index in removed)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        first, last = min(self.pairs), max(self.pairs)
+        return self.pairs[first] - first, self.pairs[last] + len(self.patch.old) - last
+
+    def is_convincing(self) -> bool:
+        doubts = sum(map(self._doubt, self.unpaired))
+        code_skipped = sum(not is_comment(self.document.lines[line]) for line in self.skipped)
+        if not any(map(_elides, self.patch.old)):
+            doubts += min(code_skipped / 4, 2)
+        return self.weight >= 1 and self.weight >= 2 * doubts and not self._repeats_skipped_lines()
+
+    def _doubt(self, index: int) -> float:
+        """How much a quoted line that is not in its place speaks against this being the place."""
+        from rapidfuzz.fuzz import ratio
+
+        text = self.patch.old[index]
+        nearby = self._nearby
+        if loose(text) in map(loose, nearby):
+            return 0.1
+        if is_comment(text) or not is_telling(text):
+            return 0.25
+        name = defined_name(text)
+        if name and name not in map(defined_name, nearby) and any(map(defined_name, self._facing(index))):
+            return float("inf")
+        if self.document.counts[self.document.encode([text])] == 1:
+            return 1.5
+        misquoted = any(ratio(loose(text), loose(line)) >= _MISQUOTED_FROM for line in self._facing(index))
+        return 0.75 if misquoted else 1
+
+    @cached_property
+    def _nearby(self) -> list[str]:
+        """The unpaired lines of the file in and just around the passage."""
+        start, end = self.span
+        paired = set(self.pairs.values())
+        around = range(max(start - 2, 0), min(end + 2, len(self.document.lines)))
+        return [self.document.lines[line] for line in around if line not in paired]
+
+    def _facing(self, index: int) -> list[str]:
+        """The file's lines where an unpaired line of the quote would stand."""
+        start, end = self.span
+        above = max((line + 1 for i, line in self.pairs.items() if i < index), default=max(start - 1, 0))
+        below = min((line for i, line in self.pairs.items() if i > index), default=end + 1)
+        return self.document.lines[above:below]
+
+    def _repeats_skipped_lines(self) -> bool:
+        added = {loose(line) for line in self.patch.added if is_telling(line)}
+        added -= {loose(self.patch.old[index]) for index in self.patch.removed}
+        return any(loose(line) in added for line in self._nearby)
+
+
+def anchored(patch: Patch, document: Document) -> list[Match]:
+    found = alignments(patch, document)
+    possible = [alignment for alignment in found if alignment.has_removed_lines]
+    if not possible or not possible[0].is_convincing():
+        return []
+    best = possible[0]
+    if found[0] is not best and not _shares_lines(found[0], best):
+        return []  # The context fits better where the changed line has since been changed.
+    rivals = [other for other in possible[1:] if other.weight > best.weight - 2]
+    return [Match(patch, alignment.pairs, Strategy.CONTEXT_DIFFERS) for alignment in (best, *rivals)]
+
+
+def alignments(patch: Patch, document: Document) -> list[Alignment]:
+    """The quote laid over each place that has one of its rarest lines, best first."""
+    if len(patch.old) > _MAX_QUOTED:
+        return []
+    codes = document.encode(patch.old)
+    rare = [index for index, code in enumerate(codes) if 0 < document.counts[code] <= _PLACES_PER_SEED]
+    rare.sort(key=lambda index: (document.counts[codes[index]], -len(patch.old[index].strip())))
+    seeds = [*islice((index for index in rare if index in patch.removed), 1), *rare[:_SEEDS]]
+    found: list[Alignment] = []
+    tried: set[tuple[int, int]] = set()
+    for seed in seeds:
+        for line in document.lines_at(document.ranks_of(codes[seed])):
+            if (seed, line) not in tried:
+                sides = (_grow(patch, codes, document, seed, line, step) for step in (-1, 1))
+                pairs = dict(sorted([(seed, line), *(pair for side in sides for pair in side)]))
+                tried.update(pairs.items())
+                found.append(Alignment(patch, pairs, document))
+    found.sort(key=lambda alignment: (-alignment.weight, len(alignment.skipped)))
+    distinct: dict[object, Alignment] = {}
+    for alignment in found:
+        distinct.setdefault(_identity(alignment), alignment)
+    return list(distinct.values())
+
+
+def _identity(alignment: Alignment) -> object:
+    """Alignments that make the same change are one."""
+    patch, pairs = alignment.patch, alignment.pairs
+    removed = tuple(pairs.get(index) for index in sorted(patch.removed))
+    return removed if any(line is not None for line in removed) else tuple(pairs.values())
+
+
+def _shares_lines(one: Alignment, other: Alignment) -> bool:
+    return not one.pairs.items().isdisjoint(other.pairs.items())
+
+
+def _grow(patch: Patch, codes: str, document: Document, seed: int, at: int, step: int) -> Iterator[tuple[int, int]]:
+    """Pairs outwards from a seed, stepping over as few lines of the quote and the file as will do."""
+    quoted = [i for i in range(seed + step, len(codes) if step > 0 else -1, step) if codes[i] != BLANK]
+    reach = len(quoted) * 2 + _MAX_SKIP + _MAX_ELIDED * any(_elides(patch.old[i]) for i in quoted)
+    real = list(islice(document.solid_lines(at + step, step), reach))
+    ours, theirs = "".join(codes[i] for i in quoted), "".join(document.codes[line] for line in real)
+    i = j = 0
+    while i < len(ours):
+        options: list[tuple[int, bool, int, int]] = []
+        limit = _MAX_SKIP
+        for k in range(i, min(i + _MAX_SKIP, len(ours))):
+            text, removed = patch.old[quoted[k]], quoted[k] in patch.removed
+            found = theirs.find(ours[k], j, j + limit + 1)
+            distance = k - i + found - j
+            backed = k + 1 < len(ours) and theirs[found : found + 2] == ours[k : k + 2]
+            if found >= 0 and (distance <= 2 or is_telling(text) or backed or removed):
+                options.append((distance, not removed, k, found))
+            if (found >= 0 and removed) or (options and options[-1][0] == 0):
+                break
+            limit = _MAX_ELIDED if _elides(text) else limit
+        if not options:
+            return
+        _, _, i, j = min(options)
+        yield quoted[i], real[j]
+        i, j = i + 1, j + 1
+
+
+def _elides(line: str) -> bool:
+    return is_ellipsis(line) or is_placeholder(line)

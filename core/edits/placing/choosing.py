@@ -1,0 +1,47 @@
+"""Telling equal matches apart by what else the edit says."""
+
+from ..edit import Patch
+from .document import Document
+from .lines import defined_name, indent, is_comment, loose
+from .match import Match
+
+
+def single_out(matches: list[Match], patch: Patch, document: Document, floor: int) -> list[Match]:
+    """Fewer matches, or the same. `floor` is where the edit before this one ended."""
+    if len(matches) == 1:
+        return matches
+    verdicts: list[list[Match]] = []
+    if patch.line is not None:
+        line = document.follow(patch.line)
+        verdicts.append([match for match in matches if match.start - min(match.pairs) == line])
+    if patch.at_end:
+        verdicts.append([match for match in matches if next(document.solid_lines(match.end), None) is None])
+    if patch.scopes:
+        verdicts.append([match for match in matches if _lies_in(patch.scopes, match, document)])
+    if patch.follows:
+        verdicts.append([match for match in matches if match.end > floor])
+    agreed = [match for match in matches if all(any(match is m for m in verdict) for verdict in verdicts if verdict)]
+    return agreed if len(agreed) == 1 else matches
+
+
+def _lies_in(scopes: tuple[str, ...], match: Match, document: Document) -> bool:
+    heads = _enclosing(match.start, document)
+    names = set(map(defined_name, heads))
+
+    def encloses(scope: str) -> bool:
+        name = defined_name(scope)
+        return name in names if name else any(loose(head).startswith(loose(scope)) for head in heads)
+
+    return all(map(encloses, scopes))
+
+
+def _enclosing(start: int, document: Document) -> list[str]:
+    """The line itself, and those that open the blocks around it."""
+    heads = [document.lines[start]]
+    for line in document.solid_lines(start - 1, -1):
+        if not indent(heads[-1]):
+            break
+        text = document.lines[line]
+        if len(indent(text)) < len(indent(heads[-1])) and not is_comment(text) and text.lstrip()[0] not in ")]{":
+            heads.append(text)
+    return heads

@@ -1,0 +1,87 @@
+"""From a match to the cuts that carry it out. Lines quoted as context are never touched."""
+
+from itertools import pairwise, takewhile
+
+from ..edit import Run
+from .document import BLANK, Cut, Document
+from .indentation import Indenter
+from .lines import loose
+from .match import Match
+
+_REACH = 12
+
+
+class Unsettled(Exception):
+    """The passage was found, but the edit does not say exactly what to do there."""
+
+
+def cuts_for(match: Match, document: Document) -> list[Cut]:
+    pairs = _with_blank_lines(match, document)
+    indenter = Indenter(match, document)
+    cuts: list[Cut] = []
+    for run in match.patch.runs:
+        added = indenter.lines(run)
+        if added is None:
+            raise Unsettled("The quoted indentation differs too much to tell how deep the new lines go.")
+        removed = [pairs[index] for index in range(run.start, run.end) if index in pairs]
+        if removed:
+            cuts += _replacing(removed, added, document)
+        elif added:
+            line = _insertion_point(run, match, pairs, document)
+            cuts.append(Cut(line, line, added))
+    return cuts
+
+
+def _with_blank_lines(match: Match, document: Document) -> dict[int, int]:
+    """Quoted blank lines are paired with the file's, as far as the file has them."""
+    old, pairs = match.patch.old, dict(match.pairs)
+    taken = set(pairs.values())
+    for step in (1, -1):
+        for index, line in match.pairs.items():
+            index, line = index + step, line + step
+            while 0 <= index < len(old) and index not in pairs and not old[index].strip():
+                if line < 0 or line in taken or document.codes[line : line + 1] != BLANK:
+                    break
+                pairs[index] = line
+                taken.add(line)
+                index, line = index + step, line + step
+    return pairs
+
+
+def _replacing(removed: list[int], added: tuple[str, ...], document: Document) -> list[Cut]:
+    if not any(document.codes[above + 1 : below].strip(BLANK) for above, below in pairwise(removed)):
+        return [Cut(removed[0], removed[-1] + 1, added)]
+    if len(removed) == len(added) and all(map(_alike, (document.lines[line] for line in removed), added)):
+        return [Cut(line, line + 1, (text,)) for line, text in zip(removed, added, strict=True)]
+    raise Unsettled("The file has other lines among those to be removed.")
+
+
+def _alike(old: str, new: str) -> bool:
+    from rapidfuzz.fuzz import ratio
+
+    return ratio(old.strip(), new.strip()) >= 60
+
+
+def _insertion_point(run: Run, match: Match, pairs: dict[int, int], document: Document) -> int:
+    old = match.patch.old
+    above = [index for index in range(run.start - 1, -1, -1) if old[index].strip() or index in match.pairs]
+    below = [index for index in range(run.end, len(old)) if old[index].strip() or index in match.pairs]
+    lost_above, lost_below = (list(takewhile(lambda index: index not in pairs, side)) for side in (above, below))
+    after = max((line + 1 for index, line in pairs.items() if index < run.start), default=None)
+    before = min((line for index, line in pairs.items() if index >= run.end), default=None)
+
+    def holds(indexes: list[int], start: int, end: int) -> bool:
+        real = {loose(document.lines[n]) for n in range(max(start, 0), min(end, len(document.lines))) if n not in taken}
+        return any(loose(old[index]) in real for index in indexes)
+
+    taken = set(pairs.values())
+    if after is not None and before is not None and not document.codes[after:before].strip(BLANK):
+        if not holds(lost_above, before, before + _REACH) and not holds(lost_below, after - _REACH, after):
+            return after
+    elif after is not None and not lost_above and (lost_below or not below):
+        if not holds(lost_below[:1], after - _REACH, after + _REACH):
+            return after
+    elif before is not None and not lost_below and (lost_above or not above):
+        if not holds(lost_above[:1], before - _REACH, before + _REACH):
+            return before
+    raise Unsettled("The lines quoted around the new ones are not neighbours in the file.")

@@ -1,0 +1,69 @@
+"""Places where a search text begins or ends inside a line."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from ..edit import Patch, Step
+from .document import Document, occurrences
+from .lines import indent, is_comment, is_telling
+from .match import MAX_MATCHES, Match, Strategy, solid_indexes
+
+_HARMLESS_REST = re.compile(r"[\s;,:{)\]}]*((#|//|/\*).*)?")
+
+
+def fragment(patch: Patch, document: Document) -> list[Match]:
+    quoted = solid_indexes(patch.old)
+    first, last = quoted[0], quoted[-1]
+    inner = document.encode(patch.old[index] for index in quoted[1:-1])
+    if patch.whole_lines or (inner and next(document.ranks_of(inner), None) is None):
+        return []
+    part, text = "\n".join(patch.old[first : last + 1]).strip(), "\n".join(document.lines)
+    places = [at for at in islice(occurrences(text, part), MAX_MATCHES) if _stands_alone(text, at, at + len(part))]
+    matches: list[Match] = []
+    for at in places:
+        start = text.count("\n", 0, at)
+        before = text[text.rfind("\n", 0, at) + 1 : at]
+        after = document.lines[start + last - first][at + len(part) - text.rfind("\n", 0, at + len(part)) - 1 :]
+        completed = _completed(patch, first, last, before.lstrip(), after)
+        if len(places) == 1 and (completed is None or _looks_stale(part, before, after)):
+            return []
+        pairs = {index: start + index - first for index in quoted}
+        matches.append(Match(completed or patch, pairs, Strategy.PART_OF_A_LINE))
+    return matches
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """`x = 1` is no part of `max = 10`, nor of `x = 1.5`."""
+    edges = (text[max(start - 1, 0) : start + 1] if start else "", text[end - 1 : end + 1])
+    return not any(re.fullmatch(r"\w\w", edge) for edge in edges) and not re.match(r"\d\.\d", text[end - 1 : end + 2])
+
+
+def _looks_stale(part: str, before: str, after: str) -> bool:
+    """Whether the model more likely quoted an older version of the whole line than a piece of this one."""
+    if is_comment(before) and not re.search(r"\w", before) and re.search(r"[=(]", part):
+        return True
+    last_line = part.rpartition("\n")[2]
+    from_line_start = "\n" in part or not before.strip()
+    complete = re.search(r"""[\w)\]"']$""", part) and all(last_line.count(a) == last_line.count(b) for a, b in ("()", "[]"))
+    goes_on = re.match(r"\s*([-+*/%|&<>?.,\[(]|(and|or|if|as)\b)", after) and not _HARMLESS_REST.fullmatch(after)
+    return bool(from_line_start and complete and goes_on) or (not is_telling(part) and len(part) < 4)
+
+
+def _completed(patch: Patch, first: int, last: int, before: str, after: str) -> Patch | None:
+    """The patch with the rest of the first and the last line put in. None if it is unclear where the rest goes."""
+    steps: list[Step] = list(patch.steps)
+    old_steps = [position for position, (sign, _) in enumerate(steps) if sign != "+"]
+    for index, rest, leads in ((first, before, True), (last, after, False)):
+        if not rest.strip():
+            continue
+        positions = [old_steps[index]]
+        if run := next((run for run in patch.runs if run.start <= index < run.end), None):
+            lone = not before.strip() or not leads
+            if not run.added or (len(run.added) != run.end - run.start and not (lone and _HARMLESS_REST.fullmatch(after))):
+                return None
+            positions.append(old_steps[run.end - 1] + (1 if leads else len(run.added)))
+        for position in positions:
+            sign, text = steps[position]
+            steps[position] = (sign, indent(text) + rest + text.lstrip() if leads else text.rstrip() + rest)
+    return replace(patch, steps=tuple(steps))

@@ -1,0 +1,71 @@
+"""What can be told of a line of code without knowing its language."""
+
+import re
+
+_QUOTES = dict.fromkeys(map(ord, "'‘’“”"), '"')
+_LOOSE = {**_QUOTES, ord(";"): None, ord(","): None}
+_TOKEN = re.compile(r"\w+|\S")
+_NEEDLESS = re.compile(r";|,(?=\s*(?:[)\]}]|\Z))")
+_COMMENT = re.compile(r"\s*(#(?!\[|include|define|if|else|endif|pragma)|//|/\*|\*(\s|/|$)|--\s|<!--|\{/\*|;;)")
+_DEFINITION = re.compile(
+    r"\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final)\s+)*"
+    r"(?:def|class|function\*?|fn|func(?:\s*\([^()]*\))?|struct|enum|trait|impl|interface|module|type)\s+([\w.]+)"
+    r"|\s*(?:public|private|protected|internal)\s[^=(]{0,200}?(\w+)\("
+)
+_ELLIPSIS = r"(?:\.{3}|…)"
+_CODE = (
+    r"(?:code|file|class|function|method|module|component|implementation|content|logic|import|test|line|body|"
+    r"propert|field|route|style|config|setting|definition|handler|case|script|member|section|part)\w*"
+)
+_LEFT_OUT = re.compile(
+    rf"^{_ELLIPSIS}\W*(?:$|(?:the )?(?:rest|existing|remaining|other|previous|same|more|unchanged|keep|original)\b)"
+    rf"|^\W*(?:keep |all )?(?:the |your )?(?:(?:rest|remainder) of|existing|remaining|other|previous|original)"
+    rf"(?: \w+){{0,3}}? {_CODE}(?: (?:goes |go )?here| as before| as is| below| above)?\W*$"
+    rf"|^\W*(?:the |all )?(?:rest|everything else|remainder|existing|remaining|other|previous|{_CODE})\b.{{0,60}}"
+    r"\b(?:unchanged|(?:remains?|stays?|is|are) the same|same as before|omitted|not shown)\b\W*$"
+    r"|\b(?:omitted|truncated) for brevity"
+    r"|^\W*(?:unchanged|same as before|no changes?(?: here| below| above)?)\W*$",
+    re.IGNORECASE,
+)
+
+
+def loose(line: str) -> str:
+    """Equal for lines that differ only in spacing, quotes, commas and semicolons. Empty only for a blank line."""
+    return "".join(line.translate(_LOOSE).split()) or line.strip()
+
+
+def tokens(text: str) -> list[str]:
+    """Stricter than `loose`: words stay apart, and a comma counts unless it trails."""
+    return _TOKEN.findall(_NEEDLESS.sub("", text.translate(_QUOTES)))
+
+
+def indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def is_comment(line: str) -> bool:
+    return _COMMENT.match(line) is not None
+
+
+def is_telling(line: str) -> bool:
+    """Whether it says something about where it stands, unlike `}`, `else:` or `end`."""
+    return sum(map(str.isalnum, line)) > 6
+
+
+def defined_name(line: str) -> str | None:
+    found = _DEFINITION.match(line)
+    return found and (found[1] or found[2])
+
+
+def is_placeholder(line: str) -> bool:
+    """A remark that stands for code left out, such as "rest unchanged". A bare ellipsis can be code, so is none."""
+    text = line.strip()
+    if len(text) > 200 or is_ellipsis(text):
+        return False
+    if comment := _COMMENT.match(text):
+        return _LEFT_OUT.search(text[comment.end() :].strip(" #/*->}")) is not None
+    return bool(re.match(rf"[(\[<]?{_ELLIPSIS} |[\[(]\w+ ", text) and _LEFT_OUT.search(text.lstrip("([<")))
+
+
+def is_ellipsis(line: str) -> bool:
+    return line.strip() in ("...", "…", "[...]", "(...)")

@@ -1,0 +1,47 @@
+"""A tool's replacement: character for character where that fits, else like any other patch."""
+
+from itertools import islice
+
+from ..edit import Replace
+from ..outcome import AlreadyApplied
+from .document import Document, occurrences
+from .locate import Placement, Verdict, ambiguity, locate, new_placeholder
+from .match import MAX_MATCHES
+
+
+def locate_literal(edit: Replace, document: Document) -> Verdict:
+    old, new, patch = edit.old, edit.new, edit.as_patch()
+    text = "\n".join(document.lines) + "\n"
+    places = list(islice(occurrences(text, old), MAX_MATCHES)) if old else []
+    if not places or new_placeholder(patch.added, document):
+        return locate(patch, document)
+    if old == new or all(_is_done(text, at, old, new) for at in places):
+        return AlreadyApplied(document.file.path)
+    if edit.every:
+        # An occurrence inside an earlier result is left alone.
+        parts = text.split(new) if old in new else [text]
+        changed = new.join(part.replace(old, new) for part in parts)
+        return Placement(document.cuts_to(changed.removesuffix("\n").split("\n") if changed else []))
+    if len(places) > 1:
+        starts = [text.count("\n", 0, at) for at in places]
+        return ambiguity(patch, document, [(start, start + len(patch.old)) for start in starts])
+    at = places[0]
+    head = text.rfind("\n", 0, at) + 1
+    if _lost_its_indentation(text[head:at], old, new):
+        return locate(patch, document)
+    tail = text.find("\n", at + len(old)) + 1 or len(text)
+    changed = text[head:at] + new + text[at + len(old) : tail]
+    start = text.count("\n", 0, head)
+    lines = changed.removesuffix("\n").split("\n") if changed else []
+    return Placement(document.cuts_to(lines, start, start + text.count("\n", head, tail)))
+
+
+def _is_done(text: str, at: int, old: str, new: str) -> bool:
+    return any(offset <= at and text.startswith(new, at - offset) for offset in occurrences(new, old))
+
+
+def _lost_its_indentation(before: str, old: str, new: str) -> bool:
+    """One line quoted too far left still matches, but the lines that it grows into would stand too far left."""
+    later = [line for line in new.split("\n")[1:] if line.strip()]
+    shallow = any(not line.startswith(before + old[: len(old) - len(old.lstrip())]) for line in later)
+    return before.isspace() and "\n" not in old.strip() and shallow

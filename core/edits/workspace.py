@@ -1,0 +1,103 @@
+"""The files as the edits so far have left them, and what became of each edit."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import UserError
+from ..files import File, FileRefused, FileView
+from .edit import joined
+from .outcome import AlreadyApplied, Placed, Staging, Unplaced
+from .placing.document import Document
+from .placing.locate import Placement, Verdict
+
+
+@dataclass(frozen=True)
+class _Landing:
+    placed: Placed
+    document: Document
+    cuts_before: int
+
+    def final(self) -> Placed:
+        """Only a lenient edit's lines are looked at again, so only they are followed through later cuts."""
+        if not self.placed.lenient:
+            return self.placed
+        start, end = (self.document.follow(line, self.cuts_before) for line in (self.placed.start, self.placed.end))
+        return replace(self.placed, start=start, end=end)
+
+
+class Workspace:
+    def __init__(self, view: FileView) -> None:
+        self._view = view
+        self._base: dict[str, File | None] = {}
+        self._files: dict[str, File | None] = {}
+        self._open: dict[str, Document] = {}
+        self._floors: dict[str, int] = {}
+        self._landings: list[_Landing] = []
+        self._applied: list[AlreadyApplied] = []
+        self._unplaced: list[Unplaced] = []
+        self.moved: dict[str, str] = {}
+
+    def exists(self, path: str) -> bool:
+        return self._stored(path) is not None
+
+    def read(self, path: str) -> File | None:
+        return self._open[path].result() if path in self._open else self._stored(path)
+
+    def document(self, path: str) -> Document:
+        if path not in self._open:
+            file = self._stored(path)
+            if file is None:
+                raise FileRefused(f"{path} does not exist.")
+            self._open[path] = Document(file)
+        return self._open[path]
+
+    def floor(self, path: str) -> int:
+        """Where the latest edit of this file ended."""
+        return self._floors.get(path, 0)
+
+    def put(self, path: str, file: File | None) -> None:
+        self._stored(path)
+        self._open.pop(path, None)
+        self._files[path] = file
+
+    def create(self, file: File) -> None:
+        self.put(file.path, file)
+        placed = Placed(file.path, 0, len(file.lines), "exact", lenient=False)
+        self._landings.append(_Landing(placed, Document(File(file.path, b"")), 0))
+
+    def move(self, file: File, to: str) -> None:
+        self.put(to, replace(file, path=to))
+        self.put(file.path, None)
+        self.moved[next((old for old, new in self.moved.items() if new == file.path), file.path)] = to
+
+    def record(self, path: str, verdict: Verdict) -> None:
+        if isinstance(verdict, Unplaced):
+            self._unplaced.append(verdict)
+        elif isinstance(verdict, AlreadyApplied) or not verdict.cuts:
+            self._applied.append(AlreadyApplied(path))
+        else:
+            self._land(path, verdict)
+
+    def refuse(self, path: str, error: UserError) -> None:
+        self._unplaced.append(Unplaced(path, "refused", error.cause, hint=error.hint))
+
+    def staging(self) -> Staging:
+        files = {path: self.read(path) for path in {**self._files, **self._open}}
+        changed = {path: file for path, file in files.items() if file != self._base[path]}
+        renames = {new: old for old, new in self.moved.items()}
+        placed = tuple(landing.final() for landing in self._landings)
+        return Staging(changed, renames, placed, tuple(self._applied), tuple(self._unplaced))
+
+    def _land(self, path: str, placement: Placement) -> None:
+        document, cuts = self._open[path], placement.cuts
+        # Raises now, for this edit alone, if the file's encoding lacks one of its characters.
+        File(path, b"", known_encoding=document.file.encoding).with_text("".join(joined(cut.lines) for cut in cuts))
+        document.apply(cuts)
+        end = max(cut.end for cut in cuts) + sum(len(cut.lines) - (cut.end - cut.start) for cut in cuts)
+        placed = Placed(path, min(cut.start for cut in cuts), end, placement.strategy, placement.lenient)
+        self._landings.append(_Landing(placed, document, len(document.history)))
+        self._floors[path] = end
+
+    def _stored(self, path: str) -> File | None:
+        if path not in self._base:
+            self._base[path] = self._view.read(path)
+        return self._files.get(path, self._base[path])
