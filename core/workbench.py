@@ -29,5 +29,5 @@ class Workbench:
         session = Session(log)
         return cls(project, settings, models, session, Review(project, session, journal))
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         self.session.log.close()

@@ -14,6 +14,10 @@ from .formats.tool_calls import read_tool_calls, read_xml_write
 from .formats.unified import read_unified
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
+NO_EDITS = (
+    "No edit was found in the reply.",
+    "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
+)
 _MAX_MENTIONS = 10
 
 Reader = Callable[[Cursor], list[Edit] | None]

@@ -1,0 +1,61 @@
+"""The `agent-tui` command. A subcommand's module is imported only when it is chosen."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..core.errors import UserError
+from .output import complain
+
+COMMANDS = {
+    "run": "Ask for a change without the screen, and print its diff.",
+    "apply": "Apply the edits in a model's reply. Needs no model and no git.",
+    "undo": "Take back this project's latest write.",
+    "trust": "Let this project's .agent-tui.toml set more than harmless things.",
+    "sessions": "List, show, export or purge stored conversations.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+        return status
+    except UserError as error:
+        complain(error)
+        return error.exit_status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        from ..core.crash import log_crash
+
+        complain(log_crash(error))
+        return 1
+
+
+def parser_for(name: str | None) -> argparse.ArgumentParser:
+    """The parser of a subcommand, or of the workbench itself."""
+    command = import_module(f".{name or 'app'}", __package__)
+    listing = "\n".join(f"  {each:<10}{summary}" for each, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog=f"agent-tui {name}" if name else "agent-tui",
+        description=COMMANDS[name] if name else "A coding agent for people who read what they merge.",
+        epilog=("" if name else f"commands:\n{listing}\n\n") + f"examples:{command.EXAMPLES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    parser.set_defaults(main=command.main)
+    return parser
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else None
+    options = parser_for(name).parse_args(arguments)
+    return options.main(options)

@@ -1,0 +1,131 @@
+"""`agent-tui run`: one turn without the screen."""
+
+import asyncio
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.errors import UsageError, UserError
+from ..core.files import Project
+from ..core.llm.gateway import Gateway
+from ..core.review.patch import unified_diff
+from ..core.session import events
+from ..core.session.narration import Narrator, questions_text
+from ..core.text import count
+from ..core.user_files import decode_text
+from ..core.workbench import Workbench
+from ..memory.disk import DiskMemory
+from .options import add_model_flags, add_session_flags, check_session_flags, current_project, setting_flags
+from .output import progress, result
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+
+EXAMPLES = """
+  agent-tui run "Round VAT half up"              print the diff and leave it pending
+  agent-tui run --yes --file shop/tax.py "Add a docstring"
+  agent-tui run -c --json "Now add a test" | jq ."""
+
+_NEEDS_CLARIFICATION = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", help="what to do, or - to read it from stdin")
+    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected")
+    parser.add_argument("--json", action="store_true", help="print events, one a line, instead of the diff")
+    parser.add_argument("--file", metavar="PATH", action="append", default=[], help="send this file too (repeatable)")
+    add_session_flags(parser, picker=False)
+    add_model_flags(parser)
+
+
+def main(options: Namespace) -> int:
+    check_session_flags(options)
+    task = decode_text(sys.stdin.buffer.read(), "The task") if options.task == "-" else options.task
+    if not task.strip():
+        raise UsageError("The task is empty.", 'Say what to do, as in: agent-tui run "Add a docstring to tax.py"')
+    return asyncio.run(_run(options, task))
+
+
+async def _run(options: Namespace, task: str) -> int:
+    project, memory = current_project(), DiskMemory()
+    files = [_existing(project, name) for name in options.file]
+    # The gateway loads in its own process while the settings and the session load here.
+    async with Gateway() as gateway:
+        settings = _settings(project, options)
+        settings.model_spec()
+        resumes = options.latest or options.resume
+        log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
+        async with aclosing(Workbench.open(project, settings, gateway, log, memory.journal(project))) as bench:
+            bench.session.listen(_print_json if options.json else _Reporter().tell)
+            return _conclude(bench, await _turn(bench, task, files), options)
+
+
+def _existing(project: Project, name: str) -> str:
+    file = project.read(str(Path(name).absolute()))
+    if file is None:
+        raise UsageError(f"--file {name} does not exist.", "Give the path from the current folder.")
+    return file.path
+
+
+def _settings(project: Project, options: Namespace) -> "Settings":
+    from ..core.settings import load_settings
+
+    loaded = load_settings(project.root, setting_flags(options))
+    if loaded.untrusted:
+        progress(f"! Ignoring {', '.join(loaded.untrusted)} in .agent-tui.toml until you run agent-tui trust.")
+    return loaded.settings
+
+
+async def _turn(bench: Workbench, task: str, files: list[str]) -> events.TurnEnded:
+    from ..core.agent.agent import Agent
+
+    agent = Agent(bench)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(stop, agent.cancel)
+    agent.send(task, files=files)
+    return await agent.wait()
+
+
+def _conclude(bench: Workbench, ending: events.TurnEnded, options: Namespace) -> int:
+    review, resume = bench.review, f"agent-tui --resume {bench.session.id}"
+    offered = review.proposal.keeping("pending", "accepted")
+    if not options.json:
+        result(unified_diff(offered.changes))
+    if ending.outcome == "needs_clarification":
+        progress(f'Answer with: agent-tui run --resume {bench.session.id} "…"')
+        return _NEEDS_CLARIFICATION
+    for edit in offered.unplaced:
+        progress(edit.explain())
+    for hunk in offered.hunks:
+        for flag in hunk.flags:
+            progress(f"! {hunk.place}: {flag.note}")
+    complete = ending.outcome == "done" and not offered.unplaced
+    if options.yes and complete and offered.hunks:
+        review.decide([hunk.id for hunk in offered.hunks if not hunk.has("clash", "sensitive")], "accepted")
+        if review.proposal.decided("accepted"):
+            review.write()
+    if left := review.proposal.decided("pending", "accepted"):
+        progress(f"{count(len(left), 'hunk')} not written. Review with: {resume}")
+    if options.yes and complete and left:
+        raise UserError("Flagged hunks are written only from review.")
+    return 0 if complete else 1
+
+
+def _print_json(event: events.Event) -> None:
+    result(events.encode(event).decode() + "\n")
+
+
+class _Reporter:
+    def __init__(self) -> None:
+        self._narrator = Narrator()
+
+    def tell(self, event: events.Event) -> None:
+        if isinstance(event, events.Replied) and event.message.text.strip():
+            progress(event.message.text.strip())
+        if isinstance(event, events.Asked):
+            progress(questions_text(event))
+        if step := self._narrator.tell(event):
+            progress(str(step))

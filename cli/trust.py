@@ -1,0 +1,33 @@
+"""`agent-tui trust`."""
+
+from argparse import ArgumentParser, Namespace
+
+from ..core.settings.load import PROJECT_FILE, guarded_settings
+from ..core.settings.trust import describe, revoke, trust
+from .options import current_project
+from .output import result
+
+EXAMPLES = """
+  agent-tui trust --show     what the project asks for
+  agent-tui trust            allow exactly that; a later change needs your yes again"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--show", action="store_true", help="print the settings that need trust, and allow nothing")
+    what.add_argument("--revoke", action="store_true", help="take your yes back")
+
+
+def main(options: Namespace) -> int:
+    root = current_project().root
+    if options.revoke:
+        revoke(root)
+        result(f"{root / PROJECT_FILE} is not trusted.\n")
+    elif not (asked := guarded_settings(root)):
+        result(f"Nothing in {root / PROJECT_FILE} needs your trust.\n")
+    elif options.show:
+        result(f"{describe(asked)}\n")
+    else:
+        trust(root, asked)
+        result(f"Trusted, until they change:\n{describe(asked)}\n")
+    return 0
