@@ -59,7 +59,13 @@ def _chosen(memory: DiskMemory, options: Namespace) -> list[StoredSession]:
 def _line(session: StoredSession, *, with_project: bool) -> str:
     summary = session.summary()
     waiting = f"({count(summary.unwritten_hunks, 'hunk')} unwritten)" if summary.unwritten_hunks else ""
-    parts = (session.id, f"{session.updated:%Y-%m-%d %H:%M}", str(session.project) * with_project, summary.title, waiting)
+    parts = (
+        session.id,
+        f"{session.updated:%Y-%m-%d %H:%M}",
+        str(session.project) * with_project,
+        summary.title,
+        waiting,
+    )
     return plain("  ".join(filter(None, parts))) + "\n"
 
 

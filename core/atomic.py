@@ -4,7 +4,9 @@ import os
 from pathlib import Path
 
 
-def replace_file(path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | None = None, durable: bool = True) -> None:
+def replace_file(
+    path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | None = None, durable: bool = True
+) -> None:
     """Put `data` at `path`. Name the `scratch` file to be able to clear it up after a crash.
 
     A `durable` file outlasts a power cut too, at the price of a wait for the disk.

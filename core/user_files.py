@@ -35,7 +35,9 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        hint = "Put a path with backslashes in 'single quotes'." if "'\\'" in str(error) else "Correct it and try again."
+        hint = (
+            "Put a path with backslashes in 'single quotes'." if "'\\'" in str(error) else "Correct it and try again."
+        )
         raise UsageError(f"{path} is not valid TOML: {error}.", hint) from None
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply.", "Correct it and try again.") from None

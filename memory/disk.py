@@ -111,10 +111,14 @@ class DiskMemory:
         return project_folder(project.root, self.folder)
 
     def _stored(self, project: Project | None) -> Iterator[StoredSession]:
-        for log in (self.folder / "projects").glob(f"{project_key(project.root) if project else '*'}/sessions/*/{EVENTS}"):
+        for log in (self.folder / "projects").glob(
+            f"{project_key(project.root) if project else '*'}/sessions/*/{EVENTS}"
+        ):
             header = read_header(log.parent)
             root = Path(header.project) if header else project.root if project else Path(log.parents[2].name)
             try:
-                yield StoredSession(log.parent.name, root, datetime.fromtimestamp(log.stat().st_mtime).astimezone(), log.parent)
+                yield StoredSession(
+                    log.parent.name, root, datetime.fromtimestamp(log.stat().st_mtime).astimezone(), log.parent
+                )
             except FileNotFoundError:
                 continue  # Purged just now.

@@ -5,26 +5,15 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.containers import Vertical
 from textual.message import Message
 
+from .reporting import Reporting
+
 if TYPE_CHECKING:
     from ..core.agent.agent import Agent
     from ..core.session.events import Event
 
 
-class Pane(Vertical):
+class Pane(Reporting, Vertical):
     """Drawn empty in the first frame and attached a moment later, so it imports only Textual until then."""
-
-    DEFAULT_CSS = """
-    Pane {
-        border: round $border-blurred;
-        border-title-color: $text-muted;
-        border-subtitle-color: $text-muted;
-        &:focus-within, &:focus {
-            border: round $primary;
-            border-title-color: $text-primary;
-            border-title-style: bold;
-        }
-    }
-    """
 
     HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()
     """The ids of the bindings that the status bar shows while this pane has focus, each with one word."""
@@ -41,6 +30,10 @@ class Pane(Vertical):
     def enter(self) -> None:
         """Takes the focus, because the person asked for this pane."""
         self.focus()
+
+    def back(self) -> bool:
+        """Closes whatever is open inside the pane, and says whether anything was."""
+        return False
 
 
 class RunCommand(Message):

@@ -51,7 +51,8 @@ def parse_reply(text: str) -> list[Edit]:
             _take_prose(cursor)
         elif found:
             edits += found
-            cursor.label = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
+            cursor.label = cursor.prose = ""
+            cursor.previous = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
             cursor.mentions = cursor.mentions if not found[-1].path else [found[-1].path]
     return _without_illustrations(edits)
 
@@ -67,7 +68,7 @@ def _take_prose(cursor: Cursor) -> None:
         cursor.label, cursor.mentions = path, [path]
     elif line and not (line.startswith("<") and line.endswith(">")) and not cursor.fence:
         # A sentence parts a name from the code below it, but the name remains the best guess.
-        cursor.label, cursor.prose = "", line
+        cursor.label, cursor.previous, cursor.prose = "", "", line
         cursor.mentions = [*cursor.mentions, *mentions(line)][-_MAX_MENTIONS:]
 
 

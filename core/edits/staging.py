@@ -81,7 +81,9 @@ class _Stager:
         return self.space.exists(self._paths.to_write(name))
 
     def _change(self, edit: Patch | Readings | Replace) -> None:
-        patch = edit.as_patch() if isinstance(edit, Replace) else edit.patches[-1] if isinstance(edit, Readings) else edit
+        patch = (
+            edit.as_patch() if isinstance(edit, Replace) else edit.patches[-1] if isinstance(edit, Readings) else edit
+        )
         path = self._target(patch)
         document = self.space.document(path)
         if isinstance(edit, Replace):
@@ -93,7 +95,11 @@ class _Stager:
         if isinstance(verdict, Placement):
             if patch.final_newline is not None:
                 document.final_newline = patch.final_newline
-            if not verdict.lenient and not edit.path.replace("\\", "/").endswith(path) and not self._is_named(edit, path):
+            if (
+                not verdict.lenient
+                and not edit.path.replace("\\", "/").endswith(path)
+                and not self._is_named(edit, path)
+            ):
                 verdict = replace(verdict, strategy="file inferred")
         self.space.record(path, verdict)
 
@@ -122,7 +128,9 @@ class _Stager:
         if len(known) == 1:
             return known[0]
         searched = known or self._paths.all()
-        holders = [path for path in searched if self._holds(path, patch)] if len(searched) <= _MAX_SEARCHED_FILES else []
+        holders = (
+            [path for path in searched if self._holds(path, patch)] if len(searched) <= _MAX_SEARCHED_FILES else []
+        )
         if len(holders) != 1:
             found = f"its lines are in {' and '.join(holders[:5])}" if holders else "no file was found by its lines"
             raise FileRefused(f"An edit names no file, and {found}.", "Put the file's path on the line above the edit.")

@@ -39,7 +39,9 @@ def _entries(files: object, place: str, prefix: str = "") -> Iterable[str]:
     if isinstance(files, dict):
         for key, value in cast(dict[str, Any], files).items():
             # Unquoted, main.py is the key py of the table main.
-            yield from _entries(cast(Any, value), place, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+            yield from (
+                _entries(cast(Any, value), place, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+            )
     elif isinstance(files, list) and all(isinstance(each, str) for each in cast(list[object], files)):
         yield from cast(list[str], files)
     else:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..diff import Splice, apply_splices, coalesce, diff_lines
 from ..files import File
 from ..text import split_lines
-from ..diff import Splice, apply_splices, coalesce, diff_lines
 from .hunk import Decision, Hunk, group
 
 Kind = Literal["modified", "created", "deleted", "renamed", "mode", "binary"]

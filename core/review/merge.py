@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..diff import Splice, apply_splices, diff_lines
 from ..files import File, FileRefused, FileView
 from ..files.file import Unencodable
 from .change import Change
-from ..diff import Splice, apply_splices, diff_lines
 from .hunk import Flag, Hunk
 
 CLASH = Flag("clash", "You changed these lines too. Accepting replaces your version.")

@@ -61,6 +61,11 @@ class Review:
         base = StagedView(self._project, self._as_read)
         return self.add(stage(edits, StagedView(base, self.proposal.files), focus=focus), base)
 
+    def stage_pasted(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
+        """For edits that come from elsewhere, and so know nothing of what our model has read."""
+        self.refresh()
+        return self.add(stage(edits, self.view, focus=focus))
+
     def add(self, staging: Staging, base: FileView | None = None) -> Staging:
         """Takes in new contents that were made from the staged view of `base`."""
         self._set(self.proposal.stage(staging, (base or self._project).read))

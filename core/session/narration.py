@@ -20,7 +20,9 @@ class Step:
     seconds: float | None = None
 
     def __str__(self) -> str:
-        return plain("  ".join(filter(None, (f"{MARKS[self.tone]} {self.title}", self.outcome, duration(self.seconds)))))
+        return plain(
+            "  ".join(filter(None, (f"{MARKS[self.tone]} {self.title}", self.outcome, duration(self.seconds))))
+        )
 
 
 class Narrator:

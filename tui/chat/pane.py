@@ -1,39 +1,158 @@
-"""The Chat pane: the history above, the prompt below."""
+"""The conversation, what the agent is doing now, and the prompt."""
 
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.widgets import Input, Log
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
 
-from ..pane import Pane, RunCommand
+from ...core.text import count, plain, shorten, visible
+from ..feed import Feed
+from ..keys import key_for
+from ..pane import Pane
+from .prompt import Prompt, Suggestion
 
 if TYPE_CHECKING:
+    from ...core.agent.agent import Agent
     from ...core.session.events import Event
+
+_WELCOME = """
+Ask for a change in your own words.
+
+The model proposes hunks, you accept or reject each one, and only what you accept is written.
+
+Name a file with @, or type / for commands."""
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
 class ChatPane(Pane):
     BORDER_TITLE = "Chat"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+o", "details", "Open or close tool calls and reasoning", id="chat.details"),
+        Binding("ctrl+g", "compose_outside", "Write the message in $EDITOR", id="chat.editor"),
+    ]
+    HINTS = (("review", "review"), ("files", "files"), ("palette", "commands"))
+
+    def __init__(self, suggest: Callable[[str], list[Suggestion]]) -> None:
+        super().__init__(id="chat")
+        self.prompt = Prompt(suggest)
+        self._feed = Feed(_WELCOME)
+        self._feed.can_focus = False
+        self._activity = Static(id="activity")
+        self._suggestions = Static(id="suggestions")
+        self._doing, self._since, self._retry_at = "", 0.0, 0.0
 
     def compose(self) -> ComposeResult:
-        yield Log()
-        yield Input(placeholder="Ask…")
+        yield from (self._feed, self._activity, self._suggestions, self.prompt)
 
-    def enter(self) -> None:
-        self.query_one(Input).focus()
+    def on_mount(self) -> None:
+        self._ticker = self.set_interval(0.1, self._show_activity, pause=True)
+
+    def attach(self, agent: "Agent") -> None:
+        from ...core.session.events import Prompted
+        from .history import History
+
+        super().attach(agent)
+        self._feed.reset()
+        self._history = History(self._feed)
+        for event in agent.bench.session.events:
+            self._history.take(event)
+            if isinstance(event, Prompted):
+                self.prompt.sent.append(event.text)
+        self._take_queue_back()
+        self._show_activity()
 
     def show(self, event: "Event") -> None:
-        self.query_one(Log).write(getattr(event, "text", "\n"))
+        from ...core.session import events
 
-    def draft(self, text: str) -> None:
-        self.query_one(Input).value = text
+        self._history.take(event)
+        match event:
+            case events.Streamed():
+                self._doing = "Writing" if event.text else "Thinking"
+                return
+            case events.Prompted():
+                self._feed.follow()
+                self._since = event.time
+                self._ticker.resume()
+            case events.Requested():
+                self._doing = "Waiting for the model"
+            case events.Retrying():
+                self._doing = f"Attempt {event.attempt} of {event.attempts}"
+                self._retry_at, self._reason = event.time + event.delay, event.reason
+            case events.ToolStarted():
+                self._doing = event.title
+            case events.TurnEnded():
+                self._retry_at = 0
+                self._ticker.pause()
+                self.call_later(self._take_queue_back)
+            case _:
+                pass
+        self._show_activity()
 
-    def last_reply(self) -> str:
-        messages = self.agent.bench.session.state.messages if self.agent else []
-        return next((each.text for each in reversed(messages) if each.role == "assistant"), "")
+    def enter(self) -> None:
+        self.prompt.focus()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.input.clear()
-        if event.value.startswith("/"):
-            self.post_message(RunCommand(event.value))
+    def back(self) -> bool:
+        if self.prompt.suggestions:
+            self.prompt.offer([])
         elif self.agent:
-            self.agent.send(event.value)
+            self.agent.cancel()
+        return True
+
+    def on_click(self) -> None:
+        self.enter()
+
+    def on_prompt_paged(self, message: Prompt.Paged) -> None:
+        self._feed.jump(self._feed.scroll_offset.y + message.direction * max(self._feed.size.height - 2, 1))
+
+    def on_prompt_suggested(self) -> None:
+        palette, prompt = self._feed.palette, self.prompt
+        rows = [
+            Text.assemble(
+                "› " if index == prompt.chosen else "  ",
+                (visible(each.text).ljust(12), palette.primary if index == prompt.chosen else ""),
+                (f" {each.note}", palette.muted),
+            )
+            for index, each in enumerate(prompt.suggestions)
+        ]
+        first = max(prompt.chosen - 7, 0)
+        self._suggestions.update(Text("\n").join(rows[first : first + 8]))
+        self._suggestions.display = bool(rows)
+
+    def action_details(self) -> None:
+        if self.agent:
+            self._history.toggle_all()
+
+    def action_compose_outside(self) -> None:
+        from ..outside import edit_outside
+
+        self.prompt.put(edit_outside(self, self.prompt.text, "message.md").rstrip("\n"))
+
+    def _take_queue_back(self) -> None:
+        if self.agent and not self.agent.busy and (queue := self.agent.take_queue()):
+            self.prompt.give_back("\n".join(queue))
+
+    def _show_activity(self) -> None:
+        self._activity.update(self._activity_text(), layout=False)
+
+    def _activity_text(self) -> Text:
+        palette, now = self._feed.palette, time.time()
+        if self.agent is None:
+            return Text()
+        bench = self.agent.bench
+        if not self.agent.busy:
+            proposal = bench.review.proposal
+            waiting = len(proposal.decided("pending", "accepted"))
+            what = count(waiting, "hunk") if waiting else count(len(proposal.unplaced), "unplaced edit")
+            offer = f"● {what} to review: {key_for('review')}"
+            return Text(offer if waiting or proposal.unplaced else "", palette.accent)
+        spinner = f"{_SPINNER[int(now * 10) % len(_SPINNER)]} "
+        if self._retry_at > now:
+            return Text(f"{spinner}Retrying in {self._retry_at - now:.0f}s: {plain(self._reason)}", palette.warning)
+        queue = bench.session.state.queue
+        rest = f"queued: {shorten(plain(queue[-1]), 40)}" if queue else f"{key_for('back')} cancels"
+        doing = f"{shorten(plain(self._doing), 40)} · {now - self._since:.0f}s · {rest}"
+        return Text.assemble((spinner, palette.primary), (doing, palette.muted))

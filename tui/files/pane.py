@@ -1,6 +1,163 @@
+"""The files: which of them go to the model with every message."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from ...core.files import Project
+from ...core.files.fuzzy import PathFilter
+from ...core.text import count, estimate_tokens
 from ..pane import Pane
+from .preview import Preview
+from .view import TreeView
+
+if TYPE_CHECKING:
+    from ...core.agent.agent import Agent
+    from ...core.session.events import Event
 
 
 class FilesPane(Pane):
     BORDER_TITLE = "Files"
-    can_focus = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "filter", "Filter by a few letters or a glob", id="files.filter"),
+        Binding("down", "leave_filter"),
+    ]
+    HINTS = (("files.select", "select"), ("files.filter", "filter"), ("back", "chat"), ("files.clear", "clear"))
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(id="files")
+        self.finder = PathFilter(())
+        self.tree_view = TreeView()
+        self._project = project
+        self._on_disk: list[str] | None = None
+        self._preview = Preview()
+        self._filter: Input | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.tree_view, self._preview)
+
+    @property
+    def selection_file(self) -> Path:
+        from ...memory.disk import DiskMemory
+
+        return DiskMemory().selection_file(self._project)
+
+    def attach(self, agent: "Agent") -> None:
+        super().attach(agent)
+        self._show_selection()
+        self.reload()
+        if not agent.bench.session.events:
+            self.attempt(self.load_selection())
+
+    def show(self, event: "Event") -> None:
+        from ...core.session import events
+
+        if isinstance(event, events.Written):
+            self.reload()
+        elif isinstance(event, events.ProposalChanged):
+            self._show_paths()
+        elif isinstance(event, events.Selected):
+            self._show_selection()
+
+    def enter(self) -> None:
+        self.tree_view.focus()
+        self.reload()
+
+    def back(self) -> bool:
+        if self._filter is None:
+            return False
+        self.tree_view.focus()
+        self._filter.remove()
+        self._filter = self.tree_view.matches = None
+        self.tree_view.rebuild()
+        return True
+
+    def reload(self) -> None:
+        if self.agent:
+            self.attempt(self._list(), replacing="listing")
+
+    async def load_selection(self) -> None:
+        from ...core.files.selection import load_selection
+
+        paths, missing = await asyncio.to_thread(load_selection, self.selection_file, self._project)
+        self._select(paths)
+        if missing:
+            self.notify(f"Selected, but not found: {', '.join(missing[:5])}", severity="warning")
+
+    async def action_filter(self) -> None:
+        if self._filter is None:
+            self._filter = Input(placeholder="A few letters, or a glob such as *.py", compact=True)
+            await self.mount(self._filter, before=0)
+        self.screen.set_focus(self._filter)
+
+    def action_leave_filter(self) -> None:
+        self.tree_view.focus()
+
+    def on_input_submitted(self) -> None:
+        self.tree_view.focus()
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        if self._filter:
+            self.tree_view.matches = self.finder.matching(message.value, 5000) if message.value.strip() else None
+            self.tree_view.rebuild()
+
+    def on_tree_view_ticked(self, message: TreeView.Ticked) -> None:
+        from ...core.files.selection import save_selection
+
+        self._select(message.selection)
+        with self.reporting():
+            save_selection(self.selection_file, message.selection)
+
+    def on_tree_view_moved(self) -> None:
+        if self.agent and self.has_focus_within:
+            node = self.tree_view.current
+            self._preview.show(self.agent.bench.review.view, node.path if node and not node.is_folder else None)
+
+    def _select(self, paths: Iterable[str]) -> None:
+        from ...core.session.events import Selected
+
+        if self.agent and (chosen := tuple(sorted(paths))) != self.agent.bench.session.state.selection:
+            self.agent.bench.session.emit(Selected(chosen))
+
+    async def _list(self) -> None:
+        from ...core.git.status import status_marks
+
+        paths = await asyncio.to_thread(lambda: sorted(self._project.paths()))
+        if paths != self._on_disk:
+            self._on_disk, self.finder = paths, await asyncio.to_thread(PathFilter, paths)
+        self._show_paths()
+        self.tree_view.git_marks = await asyncio.to_thread(status_marks, self._project.root)
+        self.tree_view.refresh()
+
+    def _show_paths(self) -> None:
+        if self.agent and self._on_disk is not None:
+            proposal, tree = self.agent.bench.review.proposal, self.tree_view
+            new = [change.path for change in proposal.changes if change.kind in ("created", "renamed")]
+            tree.paths = sorted({*self._on_disk, *new}) if new else self._on_disk
+            tree.proposed = frozenset(proposal.files)
+            tree.rebuild()
+
+    def _show_selection(self) -> None:
+        selection = self.agent.bench.session.state.selection if self.agent else ()
+        if self.tree_view.selection != frozenset(selection):
+            self.tree_view.selection = frozenset(selection)
+            self.tree_view.rebuild()
+        self.attempt(self._weigh(selection), replacing="weighing")
+
+    async def _weigh(self, selection: tuple[str, ...]) -> None:
+        from ...core.session.narration import thousands
+
+        def size(path: str) -> int:
+            with suppress(OSError):
+                return (self._project.root / path).stat().st_size
+            return 0
+
+        tokens = estimate_tokens(await asyncio.to_thread(lambda: sum(map(size, selection))))
+        self.border_subtitle = f"{count(len(selection), 'file')} · {thousands(tokens)} tok" if selection else ""

@@ -1,7 +1,204 @@
-"""The pane in which a proposal is decided, hunk by hunk."""
+"""The review: the keys with which a person decides."""
 
-from ..pane import Pane
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from ...core.errors import UserError
+from ..pane import Pane, RunCommand
+from .view import DiffView
+
+if TYPE_CHECKING:
+    from ...core.agent.agent import Agent
+    from ...core.edits import Unplaced
+    from ...core.review.hunk import Decision, Hunk
+    from ...core.review.review import Review
+    from ...core.session.events import Event
+    from .sections import HunkSection
+
+_CONTEXT_STEP = 10
 
 
-class ReviewPane(Pane, can_focus=True):
+class ReviewPane(Pane):
     BORDER_TITLE = "Review"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "decide('accepted')", "Accept this hunk and move on", id="review.accept"),
+        Binding("n", "decide('rejected')", "Reject this hunk and move on", id="review.reject"),
+        Binding("a", "decide_file('accepted')", "Accept the rest of this file", id="review.accept_file"),
+        Binding("d", "decide_file('rejected')", "Reject the rest of this file", id="review.reject_file"),
+        Binding("A", "accept_all", "Accept all that are undecided", id="review.accept_all"),
+        Binding("u", "take_back", "Take a decision back", id="review.take_back"),
+        Binding("j", "move(1)", "Next hunk", id="review.next"),
+        Binding("k", "move(-1)", "Previous hunk", id="review.previous"),
+        Binding("s", "split", "Split this hunk", id="review.split"),
+        Binding("e", "edit", "Edit this hunk in $EDITOR", id="review.edit"),
+        Binding("c", "comment", "Comment on this hunk, for the model", id="review.comment"),
+        Binding("v", "side_by_side", "Side by side, or unified", id="review.side_by_side"),
+        Binding("plus,equals_sign", f"widen({_CONTEXT_STEP})", "More context", id="review.more_context"),
+        Binding("minus", f"widen({-_CONTEXT_STEP})", "Less context", id="review.less_context"),
+        Binding("r", "retry", "Send unplaced edits back to the model", id="review.retry"),
+        Binding("w", "command('/write')", "Write the accepted hunks", id="review.write"),
+        Binding("question_mark", "command('/help')", "Help", id="review.help"),
+        *(Binding(str(number), f"place({number})") for number in range(1, 9)),
+    ]
+    HINTS = (
+        ("review.accept", "accept"),
+        ("review.reject", "reject"),
+        ("review.write", "write"),
+        ("back", "chat"),
+        ("review.split", "split"),
+        ("review.edit", "edit"),
+        ("review.comment", "comment"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__(id="review")
+        self.view = DiffView()
+        self._decisions: list[list[str]] = []
+
+    def compose(self) -> ComposeResult:
+        yield self.view
+
+    @property
+    def _review(self) -> "Review":
+        if self.agent is None:
+            raise UserError("The session is still opening.")
+        return self.agent.bench.review
+
+    def attach(self, agent: "Agent") -> None:
+        super().attach(agent)
+        self._decisions = []
+        self._update()
+
+    def show(self, event: "Event") -> None:
+        from ...core.session.events import Decided, ProposalChanged
+
+        if isinstance(event, Decided | ProposalChanged):
+            self._update()
+
+    def enter(self) -> None:
+        self.view.focus()
+        if self.agent:
+            self._review.refresh()
+            self._go_to_undecided(0)
+
+    def action_move(self, step: int) -> None:
+        self.view.go(self.view.cursor + step)
+
+    def action_decide(self, decision: "Decision") -> None:
+        if edit := self._unplaced():
+            if decision == "accepted":
+                raise UserError("This edit has no place yet.", "Pick one by its number, or drop the edit.")
+            self._review.dismiss([edit])
+        else:
+            self._decide([self._section().hunk], decision)
+
+    def action_decide_file(self, decision: "Decision") -> None:
+        section = self._section()
+        later = section.change.hunks[section.change.hunks.index(section.hunk) + 1 :]
+        self._decide([section.hunk, *(hunk for hunk in later if hunk.decision == "pending")], decision)
+
+    def action_accept_all(self) -> None:
+        pending = self._review.proposal.decided("pending")
+        self._decide([hunk for hunk in pending if not hunk.has("clash")], "accepted")
+        if any(hunk.has("clash") for hunk in pending):
+            self.notify("Hunks that clash with your own edits are left for you to decide one by one.")
+
+    def action_take_back(self) -> None:
+        """The hunk in hand if it is decided, and otherwise the latest decision."""
+        current = self._section().hunk
+        decided = {hunk.id for hunk in self._review.proposal.decided("accepted", "rejected")}
+        earlier = ([hunk_id for hunk_id in ids if hunk_id in decided] for ids in reversed(self._decisions))
+        latest = next(filter(None, earlier), list[str]())
+        ids = [current.id] if current.id in decided and current.id not in latest else latest
+        self._review.decide(ids, "pending")
+        self.view.go(next((n for n, section in enumerate(self.view.sections) if section.key in ids), self.view.cursor))
+
+    def action_split(self) -> None:
+        self._review.split(self._section().hunk.id)
+
+    def action_edit(self) -> None:
+        from ..outside import edit_outside
+        from .by_editor import place_in_editor
+
+        if edit := self._unplaced():
+            place_in_editor(self, self._review, edit)
+            return
+        change, hunk = self._section().change, self._section().hunk
+        if not change.after or change.after.binary:
+            raise UserError(f"{change.path} has no text to edit.", "Accept or reject it as it is.")
+        proposed = change.text_of(hunk)
+        if (saved := edit_outside(self, proposed, change.path)) != proposed:
+            self._review.amend(hunk.id, saved)
+
+    def action_comment(self) -> None:
+        from ..dialogs.ask import ask
+
+        hunk = self._section().hunk
+
+        async def comment() -> None:
+            text = await ask(
+                self, f"Comment on {hunk.place}", "The model reads it with your next message.", hunk.comment
+            )
+            if text is not None:
+                self._review.comment(hunk.id, text)
+
+        self.attempt(comment())
+
+    def action_side_by_side(self) -> None:
+        self.view.side_by_side = not self.view.side_by_side
+        self.view.lay_out()
+
+    def action_widen(self, lines: int) -> None:
+        self.view.widen(lines)
+
+    def action_place(self, number: int) -> None:
+        if (edit := self._unplaced()) and number <= len(edit.candidates):
+            self._review.place(edit, edit.candidates[number - 1])
+
+    def action_retry(self) -> None:
+        edits = self._review.proposal.unplaced
+        if self.agent and edits:
+            told = (f"{edit.explain()}\n\nIt was to replace:\n{edit.old}\nwith:\n{edit.new}" for edit in edits)
+            self.agent.send("These edits could not be placed. Make them again.\n\n" + "\n\n".join(told))
+
+    def action_command(self, line: str) -> None:
+        self.post_message(RunCommand(line))
+
+    def _section(self) -> "HunkSection":
+        from .sections import HunkSection
+
+        if not isinstance(self.view.current, HunkSection):
+            raise UserError("There is no hunk here.")
+        return self.view.current
+
+    def _unplaced(self) -> "Unplaced | None":
+        from .sections import UnplacedSection
+
+        return self.view.current.edit if isinstance(self.view.current, UnplacedSection) else None
+
+    def _decide(self, hunks: Iterable["Hunk"], decision: "Decision") -> None:
+        self._decisions.append(ids := [hunk.id for hunk in hunks])
+        self._review.decide(ids, decision)
+        self._go_to_undecided(self.view.cursor + 1)
+
+    def _go_to_undecided(self, start: int) -> None:
+        from .sections import HunkSection
+
+        sections = self.view.sections
+        order = [*range(start, len(sections)), *range(min(start, len(sections)))]
+        pending = (n for n in order if isinstance(each := sections[n], HunkSection) and each.hunk.decision == "pending")
+        self.view.go(0 if not start and self._review.proposal.unplaced else next(pending, self.view.cursor))
+
+    def _update(self) -> None:
+        from ..keys import key_for
+
+        proposal = self._review.proposal
+        self.view.show(proposal)
+        accepted, rejected, left = (len(proposal.decided(each)) for each in ("accepted", "rejected", "pending"))
+        tally = {"accepted": accepted, "rejected": rejected, "left": left, "not placed": len(proposal.unplaced)}
+        self.border_title = "Review  " + " · ".join(f"{number} {word}" for word, number in tally.items() if number)
+        self.border_title = self.border_title.strip()
+        self.border_subtitle = f"{key_for('review.write')} writes what is accepted" if accepted and not left else ""

@@ -85,7 +85,9 @@ def _wraps_edits(cursor: Cursor, fence: Fence, end: int) -> bool:
 def _whole_file(cursor: Cursor, fence: Fence, body: list[str]) -> Write | None:
     path = cursor.label
     first = body[0].strip() if body else ""
-    if (named := label(first)) and (named == first or (not path and re.match(r"#|//|<!--|/\*", first) and first[1] != "!")):
+    if (named := label(first)) and (
+        named == first or (not path and re.match(r"#|//|<!--|/\*", first) and first[1] != "!")
+    ):
         is_text = fence.language in ("", "text", "txt") and named == first
         if not (is_text and (path or len(body) < 2 or label(body[1]))) and fence.language not in _SHELLS:
             path, body = named, body[1:]
@@ -93,7 +95,7 @@ def _whole_file(cursor: Cursor, fence: Fence, body: list[str]) -> Write | None:
         runs = fence.language in _SHELLS and not _SCRIPTS.search(path)
         return None if runs else Write(path, joined(body), "shows")
     names = list(dict.fromkeys(mentions(cursor.prose)))
-    if len(names) != 1 or not cursor.prose.rstrip("*").endswith(":") and not cursor.prose.startswith(("#", "**")):
+    if len(names) != 1 or (not cursor.prose.rstrip("*").endswith(":") and not cursor.prose.startswith(("#", "**"))):
         return None
     words = cursor.prose.replace(names[0], "")
     if _ILLUSTRATES.search(words) or (fence.language in _SHELLS and not names[0].endswith(".sh")):

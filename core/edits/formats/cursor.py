@@ -34,6 +34,8 @@ class Cursor:
     """The fence that is open here."""
     label: str = ""
     """The file that the text just above names outright."""
+    previous: str = ""
+    """The file of the patch just above."""
     mentions: list[str] = field(default_factory=list[str])
     """The files that the prose has named since the last edit, or else that edit's file."""
     prose: str = ""

@@ -35,6 +35,17 @@ class Hunk:
     def is_short(self) -> bool:
         return self.counts is not None and (self.old_lines < self.counts[0] or self.new_lines < self.counts[1])
 
+    @property
+    def lacks_only_context(self) -> bool:
+        return self.counts is not None and self.counts[0] - self.old_lines == self.counts[1] - self.new_lines
+
+    @property
+    def leaves_something_open(self) -> bool:
+        """Whether the new lines open a bracket or a quotation that the old ones do not."""
+        old, new = ("".join(text for sign, text in self.steps if sign == side) for side in "-+")
+        brackets = any(new.count(a) - new.count(b) > old.count(a) - old.count(b) for a, b in ("()", "[]", "{}"))
+        return brackets or new.count('"') % 2 > old.count('"') % 2
+
     def patch(self, path: str, *, follows: bool, at_end: bool = False, mentions: tuple[str, ...] = ()) -> Patch:
         marked = self.unterminated
         final_newline = None if not marked or " " in marked or marked == {"+", "-"} else "-" in marked
@@ -87,7 +98,7 @@ def _is_prose(line: str, hunk: Hunk, cursor: Cursor, *, after_blank: bool) -> bo
         return True  # The signature of a mailed patch.
     if line[0] in "+- \\":
         return after_blank and not hunk.is_short and (hunk.is_full or re.match(r"- [A-Z*`]|---$", line) is not None)
-    if hunk.is_full or _SENTENCE.match(line) and (after_blank or line[0] == "<") or line.startswith("```"):
+    if hunk.is_full or (_SENTENCE.match(line) and (after_blank or line[0] == "<")) or line.startswith("```"):
         return True
     # A context line that lacks its space, if the hunk goes on after it.
     return not hunk.is_short and not any(cursor.peek(ahead)[:1] in ("+", "-", "@") for ahead in range(1, 4))

@@ -2,7 +2,9 @@
 
 import re
 
-_BARE_NAMES = re.compile(r"(Docker|Make|Gem|Rake|Proc|Just|Jenkins|Vagrant|Pip|Container|Brew)file|LICEN[CS]E|README|CODEOWNERS")
+_BARE_NAMES = re.compile(
+    r"(Docker|Make|Gem|Rake|Proc|Just|Jenkins|Vagrant|Pip|Container|Brew)file|LICEN[CS]E|README|CODEOWNERS"
+)
 _NAME = re.compile(r"(?:[A-Za-z]:[\\/])?[\w@$+~=,.\-/\\\[\]()' ]+")
 _EXTENSION = re.compile(r"\.[A-Za-z][\w+-]{0,14}$|\.\d[a-z]\w*$")
 _LEAD = re.compile(
@@ -29,7 +31,9 @@ def label(line: str) -> str | None:
     if " " in name:
         # Without marks around it, only a folder before the first space tells a name from a sentence.
         marked = text.lstrip("*").startswith(("`", '"'))
-        if not (marked or "/" in name.partition(" ")[0] or (name.count(" ") == 1 and name[0].islower() and "/" in name)):
+        if not (
+            marked or "/" in name.partition(" ")[0] or (name.count(" ") == 1 and name[0].islower() and "/" in name)
+        ):
             return None
     return name if is_path(name) else None
 
@@ -38,7 +42,9 @@ def is_path(name: str) -> bool:
     if not _NAME.fullmatch(name) or name.endswith(")") or re.search(r"\.\w+\(", name):
         return False
     base = re.split(r"[/\\]", name)[-1]
-    return bool(_EXTENSION.search(base) or _BARE_NAMES.fullmatch(base) or ("/" in name and re.fullmatch(r"[\w-]+", base)))
+    return bool(
+        _EXTENSION.search(base) or _BARE_NAMES.fullmatch(base) or ("/" in name and re.fullmatch(r"[\w-]+", base))
+    )
 
 
 def mentions(line: str) -> list[str]:

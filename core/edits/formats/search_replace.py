@@ -21,7 +21,7 @@ def read_search_replace(cursor: Cursor) -> list[Edit] | None:
     if not opening or (opening[2] and not named) or (cursor.peek().lstrip()[0] == "-" and "SEARCH" not in opening[0]):
         return None
     cursor.take()
-    path = named or cursor.label
+    path = named or cursor.label or cursor.previous
     body = _body(cursor, prose=(path or "".join(cursor.mentions[-1:])).endswith(_PROSE_FILES))
     if body is None:
         return [cut_off(path)]

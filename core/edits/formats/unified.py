@@ -73,7 +73,8 @@ def _goes_on(cursor: Cursor, *, first: bool) -> bool:
 
 
 def _read_header(cursor: Cursor) -> _Header:
-    header = _Header(cursor.label, cursor.label, {})
+    path = cursor.label or cursor.previous
+    header = _Header(path, path, {})
     if _line(cursor).startswith("diff --git "):
         if names := _GIT_LINE.fullmatch(_line(cursor)[:2000].rstrip()):
             header.old, header.new = _without_prefixes(_name(names[1]), _name(names[2]))
@@ -88,7 +89,9 @@ def _read_header(cursor: Cursor) -> _Header:
 
 
 def _name(text: str) -> str:
-    name = re.sub(r"\s+\d{4}-\d\d-\d\d \d.*| \((original|modified|new|old)\)", "", text[:2000].partition("\t")[0]).strip()
+    name = re.sub(
+        r"\s+\d{4}-\d\d-\d\d \d.*| \((original|modified|new|old)\)", "", text[:2000].partition("\t")[0]
+    ).strip()
     if len(name) > 1 and name[0] == name[-1] == '"':
         try:
             return codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode()
@@ -108,8 +111,11 @@ def _is_cut_off(last: Hunk, cursor: Cursor) -> bool:
     ends_in_change = not last.steps or last.steps[-1][0] != " "
     if cursor.fence:
         return not (last.is_full and (cursor.ends_in_newline or not ends_in_change))
-    changes = any(sign != " " for sign, _ in last.steps)
-    return last.is_short and (ends_in_change or not changes)
+    if all(sign == " " for sign, _ in last.steps):
+        return last.is_short or not last.steps
+    if cursor.ends_in_newline:
+        return ends_in_change and last.is_short and not last.lacks_only_context
+    return ends_in_change and (last.is_short or last.leaves_something_open)
 
 
 def _edits(header: _Header, hunks: list[Hunk], mentions: tuple[str, ...]) -> list[Edit]:

@@ -22,7 +22,9 @@ def _where_now(candidate: Candidate, lines: list[str], document: Document) -> in
         return len(document.lines)
     if document.lines[candidate.start : candidate.end] == lines:
         return candidate.start
-    moved = [n for n in occurrences(document.codes, document.encode(lines)) if document.lines[n : n + len(lines)] == lines]
+    moved = [
+        n for n in occurrences(document.codes, document.encode(lines)) if document.lines[n : n + len(lines)] == lines
+    ]
     if len(moved) != 1:
         raise UserError(f"{candidate.path} has changed there since.", "Send the edit back to the model.")
     return moved[0]

@@ -45,7 +45,9 @@ def _looks_stale(part: str, before: str, after: str) -> bool:
         return True
     last_line = part.rpartition("\n")[2]
     from_line_start = "\n" in part or not before.strip()
-    complete = re.search(r"""[\w)\]"']$""", part) and all(last_line.count(a) == last_line.count(b) for a, b in ("()", "[]"))
+    complete = re.search(r"""[\w)\]"']$""", part) and all(
+        last_line.count(a) == last_line.count(b) for a, b in ("()", "[]")
+    )
     goes_on = re.match(r"\s*([-+*/%|&<>?.,\[(]|(and|or|if|as)\b)", after) and not _HARMLESS_REST.fullmatch(after)
     return bool(from_line_start and complete and goes_on) or (not is_telling(part) and len(part) < 4)
 
@@ -60,7 +62,9 @@ def _completed(patch: Patch, first: int, last: int, before: str, after: str) -> 
         positions = [old_steps[index]]
         if run := next((run for run in patch.runs if run.start <= index < run.end), None):
             lone = not before.strip() or not leads
-            if not run.added or (len(run.added) != run.end - run.start and not (lone and _HARMLESS_REST.fullmatch(after))):
+            if not run.added or (
+                len(run.added) != run.end - run.start and not (lone and _HARMLESS_REST.fullmatch(after))
+            ):
                 return None
             positions.append(old_steps[run.end - 1] + (1 if leads else len(run.added)))
         for position in positions:

@@ -1,0 +1,264 @@
+"""The workbench: four panes around one conversation."""
+
+import asyncio
+import signal
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from ..core.errors import UserError
+from ..core.text import plain
+from .chat.pane import ChatPane
+from .chat.prompt import Prompt, Suggestion
+from .files.pane import FilesPane
+from .keys import rebind
+from .launch import Launch
+from .pane import Pane, RunCommand
+from .reporting import Reporting
+from .review.pane import ReviewPane
+from .run_log import RunLogPane
+from .status_bar import StatusBar
+from .themes import THEMES
+
+if TYPE_CHECKING:
+    from ..core.llm.gateway import Gateway
+    from ..core.session.events import Event
+    from .desk import Desk
+
+_LATER_IMPORTS = (".desk", ".commands", ".chat.history", ".review.sections", "rich.markdown", "pygments.lexers")
+
+
+class WorkbenchApp(Reporting, App[None]):
+    TITLE = "agent-tui"
+    CSS_PATH = "app.tcss"
+    AUTO_FOCUS = "Prompt"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012 - Textual's own attribute
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+r", "enter('review')", "Review", id="review", priority=True),
+        Binding("ctrl+t", "enter('files')", "Files", id="files", priority=True),
+        Binding("ctrl+l", "enter('log')", "Run log", id="log", priority=True),
+        Binding("escape", "back", "Back to the prompt; there, cancel the turn", id="back"),
+        Binding("ctrl+p", "command_palette", "All commands", id="palette", priority=True),
+        Binding("f1", "command('/help')", "Help", id="help"),
+        Binding("ctrl+q", "quit", "Quit", id="quit", priority=True),
+    ]
+
+    desk: "Desk"
+
+    def __init__(self, launch: Launch, gateway: "Gateway | None" = None) -> None:
+        """Without a `gateway` it starts one, and ends it."""
+        super().__init__()
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        self.theme = THEMES[0].name
+        self.failure: UserError | None = None
+        self.opened = asyncio.Event()
+        self._launch, self._gateway, self._owns_gateway = launch, gateway, gateway is None
+
+    def compose(self) -> ComposeResult:
+        self.files, self.chat, self.review = FilesPane(self._launch.project), ChatPane(self._suggest), ReviewPane()
+        self.panes: tuple[Pane, ...] = (self.files, self.chat, self.review, RunLogPane(id="log"))
+        self.pane: Pane = self.chat
+        self.status_bar = StatusBar()
+        self.status_bar.hints = self.chat.HINTS
+        self._stage = Horizontal(self.files, self.chat, Vertical(*self.panes[2:], id="side"), classes="in-chat")
+        yield from (self._stage, self.status_bar)
+
+    def on_ready(self) -> None:
+        self.attempt(self._open())
+
+    async def on_unmount(self) -> None:
+        if self.opened.is_set():
+            self._stop_listening()
+            await self.desk.close()
+        if self._gateway and self._owns_gateway:
+            await self._gateway.close()
+
+    async def _open(self) -> None:
+        try:
+            self.desk = await asyncio.to_thread(self._make_desk)
+            self.adopt_settings()
+        except UserError as error:
+            self.failure = error
+            self.exit()
+            return
+        self._attach()
+        self.opened.set()
+        if not self.is_headless:
+            for stop in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(stop, self.exit)
+        await self._greet()
+
+    def _make_desk(self) -> "Desk":
+        from ..core.llm.gateway import Gateway
+
+        self._gateway = self._gateway or Gateway()
+        self._gateway.start()
+        for name in _LATER_IMPORTS:
+            import_module(name, __package__)
+        from .desk import Desk
+
+        return Desk(self._launch, self._gateway, self._attach)
+
+    async def _greet(self) -> None:
+        from .commands import review_edits, run_command
+
+        if self._launch.edits:
+            review_edits(self, self._launch.edits)
+            return
+        if self._launch.resume == "":
+            await run_command(self, "/resume")
+        # A dialog would take the keys of someone who has begun to type.
+        if self.desk.untrusted and self.chat.prompt.text:
+            self.notify("Some of this project's settings are ignored until you /trust them.", severity="warning")
+        elif self.desk.untrusted:
+            await run_command(self, "/trust")
+        bench = self.desk.bench
+        if not (bench.settings.model or self.chat.prompt.text or self.chat.prompt.sent or bench.review.proposal):
+            await run_command(self, "/model")
+
+    def adopt_settings(self) -> None:
+        self.theme = self.desk.bench.settings.theme
+        rebind(self, self.desk.bench.settings.keys)
+        self.status_bar.refresh()
+
+    def _attach(self) -> None:
+        for pane in self.panes:
+            pane.attach(self.desk.agent)
+        self.status_bar.bench = self.desk.bench
+        self.status_bar.refresh()
+        self._stop_listening = self.desk.bench.session.listen(self._show)
+
+    def _show(self, event: "Event") -> None:
+        for pane in self.panes:
+            pane.show(event)
+        if event.id:
+            self.status_bar.refresh()
+
+    def on_prompt_sent(self, message: Prompt.Sent) -> None:
+        first = message.text.split()[0]
+        is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
+        self.attempt(self._command(message.text) if is_command else self._send(message.text))
+
+    def on_run_command(self, message: RunCommand) -> None:
+        self.action_command(message.line)
+
+    def action_command(self, line: str) -> None:
+        self.attempt(self._command(line))
+
+    async def _command(self, line: str) -> None:
+        await self.opened.wait()
+        from .commands import run_command
+
+        await run_command(self, line)
+
+    async def _send(self, text: str) -> None:
+        await self.opened.wait()
+        try:
+            if not self.desk.bench.settings.model:
+                await self._command("/model")
+            self.desk.agent.send(text)
+        except UserError:
+            self.chat.prompt.give_back(text)
+            raise
+
+    def _suggest(self, word: str) -> list[Suggestion]:
+        if word.startswith("@"):
+            paths = self.files.finder.matching(word.lstrip('@"'), 8)
+            return [Suggestion(f'@"{path}"' if " " in path else f"@{path}") for path in paths]
+        if not self.opened.is_set():
+            return []
+        from .commands import COMMANDS
+
+        return [Suggestion(name, each.summary) for name, each in COMMANDS.items() if name.startswith(word)]
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        from .commands import COMMANDS
+
+        for pane in self.panes:
+            title = f"Go to {pane.BORDER_TITLE.lower()}"
+            yield SystemCommand(title, "", lambda name=pane.id or "": self.action_enter(name))
+        for name, each in COMMANDS.items():
+            yield SystemCommand(each.summary, each.usage, lambda name=name: self.action_command(name))
+
+    def action_enter(self, name: str) -> None:
+        pane = next(pane for pane in self.panes if pane.id == name)
+        self._bring_forward(pane)
+        pane.enter()
+
+    async def action_back(self) -> None:
+        if not self.pane.back():
+            self.action_enter("chat")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in ("enter", "back", "command", "command_palette") or len(self.screen_stack) == 1
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if event.widget is self.focused:
+            for pane in set(self.panes).intersection(event.widget.ancestors):
+                self._bring_forward(pane)
+
+    def on_app_focus(self) -> None:
+        """The person may be back from their editor."""
+        if self.opened.is_set():
+            self.desk.bench.review.refresh()
+            self.files.reload()
+
+    def _bring_forward(self, pane: Pane) -> None:
+        if pane is not self.pane:
+            self.pane = pane
+            self._stage.set_classes(f"in-{pane.id}")
+            self.status_bar.hints = pane.HINTS
+            self.status_bar.refresh()
+
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        with self.reporting():
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Never as markup, since messages quote file names and replies. The latest replaces the others."""
+        self.clear_notifications()
+        super().notify(plain(message), title=title, severity=severity, timeout=timeout, markup=False)
+
+    def _fatal_error(self) -> None:
+        """Textual would print the trace with every local variable, keys and code included."""
+        from ..core.crash import log_crash
+
+        self.failure = log_crash(getattr(self._exception, "error", None) or self._exception or RuntimeError())
+        self._close_messages_no_wait()
+
+
+def run_app(launch: Launch) -> int:
+    app = WorkbenchApp(launch)
+    app.run()
+    if draft := app.chat.prompt.text.strip():
+        print(f"Not sent:\n{plain(draft)}\n")
+    if app.failure:
+        raise app.failure
+    if (app.opened.is_set() and app.desk.bench.session.state.messages) or app.review.view.sections:
+        print("Carry on with: agent-tui -c")
+    return app.return_code or 0

@@ -1,0 +1,72 @@
+"""All that the chat shows besides the model's answer."""
+
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from ...core.text import count, plain
+from ..drawing import hanging, line
+from ..feed import Block
+from ..palette import Palette
+
+_SHOWN_LINES = 200
+
+
+@dataclass(eq=False)
+class Said(Block):
+    """The person's message."""
+
+    text: str
+    files: tuple[str, ...] = ()
+    spaced: bool = True
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        body = Text(_bounded(self.text), Style(bold=True))
+        if self.files:
+            names = ", ".join(self.files) if len(self.files) <= 3 else count(len(self.files), "file")
+            body.append(f"\nwith {plain(names)}", palette.muted + Style(bold=False))
+        return [Strip.blank(0)] * self.spaced + hanging(Text("> ", palette.primary), body, width, palette.band)
+
+
+@dataclass(eq=False)
+class Folded(Block):
+    """One line that opens to show more: a tool call, the model's reasoning, an edit that found no place."""
+
+    title: str
+    outcome: str = ""
+    body: str = ""
+    tone: str = "quiet"
+    open: bool = False
+    spaced: bool = True
+
+    def toggle(self) -> bool:
+        self.open = not self.open
+        return True
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        outcome = ("✗ " if self.tone == "bad" else "") + " ".join(plain(self.outcome).split())
+        title = " ".join(plain(self.title).split())
+        head = Text.assemble(
+            (f"{'▾' if self.open else '▸'} {title}  ", palette.muted), (outcome, palette.tone(self.tone))
+        )
+        body = hanging(Text("  "), Text(_bounded(self.body), palette.muted), width) if self.open and self.body else []
+        return [Strip.blank(0)] * self.spaced + [line(head, width), *body]
+
+
+@dataclass(eq=False)
+class Remark(Block):
+    mark: str
+    text: str
+    tone: str = "quiet"
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        style = palette.tone(self.tone)
+        return [Strip.blank(0), *hanging(Text(f"{self.mark} ", style), Text(_bounded(self.text), style), width)]
+
+
+def _bounded(text: str) -> str:
+    lines = plain(text).strip("\n").split("\n")
+    more = [f"… and {count(len(lines) - _SHOWN_LINES, 'more line')}"] * (len(lines) > _SHOWN_LINES)
+    return "\n".join([each[:4000] for each in lines[:_SHOWN_LINES]] + more)

@@ -1,0 +1,86 @@
+"""Turning a session's events into the chat's blocks."""
+
+from ...core.session import events
+from ...core.session.narration import MARKS, Narrator, questions_text
+from ...core.text import count
+from ..feed import Block, Feed
+from .blocks import Folded, Remark, Said
+from .markdown import Splitter
+
+
+class History:
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._narrator = Narrator()
+        self._calls: dict[str, Folded] = {}
+        self._reply_start: int | None = None
+        self._answer = Splitter()
+        self._shown = 0
+        self._thoughts: Folded | None = None
+        self.opened = False
+
+    def take(self, event: events.Event) -> None:
+        step = self._narrator.tell(event)
+        match event:
+            case events.Prompted():
+                self._feed.add(Said(event.text, event.files, spaced=bool(self._feed.blocks)))
+            case events.Streamed():
+                self._stream(event.text, event.reasoning)
+            case events.Retrying():
+                self._drop_streamed()
+            case events.Replied():
+                self._drop_streamed()
+                self._stream(f"{event.message.text}\n", event.message.reasoning)
+                self._reply_start = None
+                if event.ending == "cut_off":
+                    self._feed.add(Remark("!", "The reply was cut off at the model's limit.", "warning"))
+            case events.ToolStarted():
+                self._calls[event.call_id] = self._fold(Folded(event.title, "…"))
+            case events.ToolFinished() if call := self._calls.pop(event.call_id, None):
+                call.outcome, call.body, call.tone = event.summary, event.output, "quiet" if event.ok else "bad"
+                self._feed.changed(call)
+            case events.Staged() if not self._calls:
+                for edit in event.unplaced:
+                    self._fold(Folded(f"edit {edit.path}", edit.reason, edit.explain(), "bad"))
+            case events.Asked():
+                self._feed.add(Remark("?", questions_text(event), "warning"))
+            case events.Written() | events.Notice() | events.TurnEnded() if step:
+                self._feed.add(Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone))
+            case _:
+                pass
+
+    def toggle_all(self) -> None:
+        self.opened = not self.opened
+        folded = [block for block in self._feed.blocks if isinstance(block, Folded)]
+        for block in folded:
+            block.open = self.opened
+        self._feed.changed(*folded)
+
+    def _fold(self, block: Folded) -> Folded:
+        shown = (each for each in reversed(self._feed.blocks) if getattr(each, "text", "x").strip())
+        block.open, block.spaced = self.opened, not isinstance(next(shown, None), Folded)
+        self._feed.add(block)
+        return block
+
+    def _stream(self, text: str, reasoning: str) -> None:
+        if self._reply_start is None:
+            self._reply_start, self._answer, self._shown, self._thoughts = len(self._feed.blocks), Splitter(), 0, None
+        if reasoning:
+            self._thoughts = thoughts = self._thoughts or self._fold(Folded("reasoning"))
+            thoughts.body += reasoning
+            thoughts.outcome = count(thoughts.body.count(" ") + 1, "word")
+            self._feed.changed(thoughts)
+        if text:
+            growing = self._answer.blocks[-1]
+            self._answer.feed(text)
+            self._feed.add(*self._answer.blocks[self._shown :])
+            self._shown = len(self._answer.blocks)
+            self._feed.changed(growing)
+
+    def _drop_streamed(self) -> None:
+        if self._reply_start is not None:
+            gone: set[Block | None] = {*self._answer.blocks, self._thoughts}
+            blocks = self._feed.blocks
+            blocks[self._reply_start :] = [block for block in blocks[self._reply_start :] if block not in gone]
+            self._reply_start = None
+            self._feed.changed()

@@ -1,0 +1,126 @@
+"""The box in which the person writes: several lines, history, and completion of @files and /commands."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import TextArea
+
+_COMPLETABLE = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    note: str = ""
+
+
+class Prompt(TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "send", "Send the message", id="chat.send", priority=True),
+        Binding("ctrl+j,shift+enter,alt+enter", "newline", "New line (or \\ then Enter)", id="chat.newline"),
+        Binding("tab", "complete", "Complete an @file or a /command", id="chat.complete", priority=True),
+        Binding("up", "step(-1)", "Earlier message", id="chat.earlier"),
+        Binding("down", "step(1)", "Later message", id="chat.later"),
+        Binding("pageup", "page(-1)", "Scroll the chat up", id="chat.page_up"),
+        Binding("pagedown", "page(1)", "Scroll the chat down", id="chat.page_down"),
+    ]
+
+    @dataclass
+    class Sent(Message):
+        text: str
+
+    @dataclass
+    class Paged(Message):
+        direction: int
+
+    class Suggested(Message):
+        pass
+
+    def __init__(self, suggest: Callable[[str], list[Suggestion]]) -> None:
+        super().__init__(placeholder="Ask for a change…  @file  /command", highlight_cursor_line=False)
+        self.cursor_blink = False
+        self.sent: list[str] = []
+        self.suggestions: list[Suggestion] = []
+        self.chosen = 0
+        self._suggest = suggest
+        self._recalled = 0
+        self._draft = ""
+
+    def put(self, text: str) -> None:
+        self.text = text
+        self.move_cursor(self.document.end)
+
+    def give_back(self, text: str) -> None:
+        """Returns a message that could not be sent, without losing what has been typed since."""
+        self.put("\n".join(filter(None, (text, self.text))))
+
+    def offer(self, suggestions: list[Suggestion]) -> None:
+        if suggestions or self.suggestions:
+            self.suggestions, self.chosen = suggestions, 0
+            self.post_message(self.Suggested())
+
+    def on_text_area_changed(self) -> None:
+        word = self._word()
+        self.offer(self._suggest(word) if word and not self._recalled else [])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self.suggestions) if action == "complete" else True
+
+    def action_send(self) -> None:
+        if not self.chosen:
+            self.on_text_area_changed()  # After fast typing, the suggestions may be a key behind.
+        row, column = self.cursor_location
+        if self.document[row][:column].endswith("\\"):
+            self.replace("\n", (row, column - 1), (row, column))
+            return
+        if self.suggestions and self._word() != self.suggestions[self.chosen].text:
+            is_file = self._word().startswith("@")
+            self.action_complete()
+            if is_file:
+                return
+        if text := self.text.strip():
+            self.sent.append(text)
+            self._recalled = 0
+            self.text = ""
+            self.offer([])
+            self.post_message(self.Sent(text))
+
+    def action_newline(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
+
+    def action_complete(self) -> None:
+        row, column = self.cursor_location
+        completion = f"{self.suggestions[self.chosen].text} "
+        self.replace(completion, (row, column - len(self._word())), (row, column), maintain_selection_offset=False)
+        self.offer([])
+
+    def action_step(self, direction: int) -> None:
+        if self.suggestions:
+            self.chosen = (self.chosen + direction) % len(self.suggestions)
+            self.post_message(self.Suggested())
+            return
+        navigator, here = self.navigator, self.cursor_location
+        at_edge = navigator.is_first_wrapped_line(here) if direction < 0 else navigator.is_last_wrapped_line(here)
+        if at_edge and 0 <= self._recalled - direction <= len(self.sent):
+            self._draft = self._draft if self._recalled else self.text
+            self._recalled -= direction
+            self.put(self.sent[-self._recalled] if self._recalled else self._draft)
+        elif direction < 0:
+            self.action_cursor_up()
+        else:
+            self.action_cursor_down()
+
+    def action_page(self, direction: int) -> None:
+        self.post_message(self.Paged(direction))
+
+    def _word(self) -> str:
+        """What is being completed, up to the cursor."""
+        row, column = self.cursor_location
+        before = self.document[row][:column]
+        found = re.fullmatch(r"/[\w-]*", before) if row == 0 else None
+        found = found or _COMPLETABLE.search(before[-300:])
+        return found[0] if found else ""

@@ -1,0 +1,192 @@
+"""The /commands. The prompt, the palette and the help all read this one list."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.edits import MAX_REPLY_BYTES, Edit, decode_reply, parse_reply
+from ..core.edits.reply import NO_EDITS
+from ..core.errors import UserError
+from ..core.files.selection import save_selection
+from ..core.session.events import Replied
+from ..core.session.narration import transcript
+from ..core.settings.trust import describe, trust
+from ..core.text import count
+from . import outside
+
+if TYPE_CHECKING:
+    from .app import WorkbenchApp
+
+Run = Callable[["WorkbenchApp", str], Awaitable[None] | None]
+
+
+@dataclass(frozen=True)
+class Command:
+    usage: str
+    summary: str
+    run: Run
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(usage: str, summary: str) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        COMMANDS[usage.split()[0]] = Command(usage, summary, run)
+        return run
+
+    return register
+
+
+async def run_command(app: "WorkbenchApp", line: str) -> None:
+    name, *rest = line.split(maxsplit=1)
+    if name not in COMMANDS:
+        guess = get_close_matches(name, COMMANDS, 1)
+        app.chat.prompt.give_back(line)
+        raise UserError(f"There is no command {name}.", f"Did you mean {guess[0]}?" if guess else "Type / for a list.")
+    if inspect.isawaitable(work := COMMANDS[name].run(app, "".join(rest))):
+        await work
+
+
+@command("/write", "Write the accepted hunks")
+def write(app: "WorkbenchApp", _: str) -> None:
+    written = app.desk.bench.review.write()
+    app.notify(f"Wrote {count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}. /undo takes it back.")
+    if not app.desk.bench.review.proposal:
+        app.action_enter("chat")
+
+
+@command("/undo [--partial]", "Take back the latest write")
+def undo(app: "WorkbenchApp", argument: str) -> None:
+    app.desk.bench.review.take_back("undo", partial=argument == "--partial")
+
+
+@command("/redo [--partial]", "Put back what /undo took")
+def redo(app: "WorkbenchApp", argument: str) -> None:
+    app.desk.bench.review.take_back("redo", partial=argument == "--partial")
+
+
+@command("/apply [FILE]", "Review a reply from any chat")
+async def apply(app: "WorkbenchApp", argument: str) -> None:
+    from .dialogs.ask import AskPaste
+
+    if "\n" in argument:
+        reply = argument
+    elif argument:
+        try:
+            with (app.desk.project.root / Path(argument).expanduser()).open("rb") as file:
+                reply = decode_reply(file.read(MAX_REPLY_BYTES + 1))
+        except OSError as error:
+            raise UserError(f"{argument} cannot be read: {error.strerror}.") from None
+    else:
+        reply = await AskPaste("Apply a reply", "Paste the model's whole answer here.").answer(app)
+    if reply is not None:
+        review_edits(app, parse_reply(reply))
+
+
+def review_edits(app: "WorkbenchApp", edits: Sequence[Edit]) -> None:
+    if not edits:
+        raise UserError(*NO_EDITS)
+    bench = app.desk.bench
+    bench.review.stage_pasted(edits, bench.session.state.selection)
+    if not bench.review.proposal:
+        raise UserError("The files already hold these edits.")
+    app.action_enter("review")
+
+
+@command("/model [NAME]", "Choose the model")
+async def model(app: "WorkbenchApp", name: str) -> None:
+    from .dialogs.models import pick_model
+
+    settings = app.desk.bench.settings
+    same_provider = name.partition("/")[0] == (settings.model or "").partition("/")[0]
+    given = (name, settings.api_base if same_provider else None) if name else None
+    if chosen := given or await pick_model(app, app.desk.gateway, first_run=not settings.model):
+        app.desk.choose(model=chosen[0], api_base=chosen[1])
+        app.status_bar.refresh()
+        app.notify(f"Now using {chosen[0]}.")
+
+
+@command("/new", "Start a new conversation")
+async def new(app: "WorkbenchApp", _: str) -> None:
+    waiting = len(app.desk.bench.review.proposal.decided("pending", "accepted"))
+    await app.desk.switch(None)
+    if waiting:
+        app.notify(f"The last conversation keeps its {count(waiting, 'unwritten hunk')}. /resume returns to it.")
+
+
+@command("/resume [ID]", "Return to an earlier conversation")
+async def resume(app: "WorkbenchApp", session_id: str) -> None:
+    from .dialogs.sessions import pick_session
+
+    if chosen := session_id or await pick_session(app, app.desk.project, leaving_out=app.desk.bench.session.id):
+        await app.desk.switch(chosen)
+
+
+@command("/copy", "Copy the latest reply")
+async def copy(app: "WorkbenchApp", _: str) -> None:
+    replies = (e.message.text for e in reversed(app.desk.bench.session.events) if isinstance(e, Replied))
+    if not (text := next(filter(str.strip, replies), "")):
+        raise UserError("There is no reply to copy yet.")
+    app.copy_to_clipboard(text)
+    sure = await asyncio.to_thread(outside.copy, text)
+    app.notify("Copied." if sure else "Sent to your terminal's clipboard. If it takes none, use /export FILE.")
+
+
+@command("/export FILE", "Save the conversation as Markdown")
+def export(app: "WorkbenchApp", name: str) -> None:
+    if not name:
+        raise UserError("/export needs a file name.", "Try /export ~/conversation.md")
+    path = app.desk.project.root / Path(name).expanduser()
+    try:
+        with path.open("x", encoding="utf-8", errors="replace") as file:
+            file.write("\n".join(transcript(app.desk.bench.session.events)).strip() + "\n")
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}.", "Choose another name.") from None
+    app.notify(f"Saved {path}.")
+
+
+@command("/selection", "Edit the selected files as TOML")
+async def selection(app: "WorkbenchApp", _: str) -> None:
+    file = app.files.selection_file
+    if not file.exists():
+        save_selection(file, app.desk.bench.session.state.selection)
+    outside.open_in_editor(app, file)
+    await app.files.load_selection()
+
+
+@command("/trust", "Decide on this project's settings")
+async def trust_project(app: "WorkbenchApp", _: str) -> None:
+    from .dialogs.picker import Choice, Picker
+
+    if not (asked := app.desk.untrusted):
+        raise UserError("Nothing in this project's settings waits for your trust.")
+    note = f"Its .agent-tui.toml asks for settings that decide where your code goes or what runs:\n\n{describe(asked)}"
+    choices = [Choice(False, "Ignore them"), Choice(True, "Trust them", "until they change")]
+    if await Picker("Trust this project?", choices, note).answer(app):
+        trust(app.desk.project.root, asked)
+        app.desk.reload_settings()
+        app.adopt_settings()
+
+
+@command("/theme", "Switch between dark and light")
+def theme(app: "WorkbenchApp", _: str) -> None:
+    app.theme = "light" if app.theme == "dark" else "dark"
+    app.desk.choose(theme=app.theme)
+
+
+@command("/help", "Show every key and command")
+async def show_help(app: "WorkbenchApp", _: str) -> None:
+    from .dialogs.help import Help
+
+    summaries = {each.usage: each.summary for each in COMMANDS.values()}
+    await Help(summaries, "" if app.pane is app.chat else app.pane.id or "").answer(app)
+
+
+@command("/quit", "Quit; agent-tui -c carries on")
+def leave(app: "WorkbenchApp", _: str) -> None:
+    app.exit()

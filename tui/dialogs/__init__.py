@@ -1,0 +1,1 @@
+"""Questions that the workbench asks in a box of its own."""

@@ -1,0 +1,45 @@
+"""Asking for a line of text, or for a pasted reply."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.widget import Widget
+from textual.widgets import Input, TextArea
+
+from .dialog import Dialog
+
+
+class _AskLine(Dialog[str]):
+    KEYS = "Enter confirms · Esc cancels"
+
+    def __init__(self, title: str, note: str, field: Input) -> None:
+        super().__init__(title, note)
+        self._field = field
+
+    def body(self) -> Iterable[Widget]:
+        yield self._field
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        self.dismiss(message.value.strip())
+
+
+async def ask(node: DOMNode, title: str, note: str, value: str = "", *, secret: bool = False) -> str | None:
+    return await _AskLine(title, note, Input(value, password=secret)).answer(node)
+
+
+class AskPaste(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "confirm", priority=True)]
+    KEYS = "^S confirms · Esc cancels"
+
+    def body(self) -> Iterable[Widget]:
+        yield TextArea()
+
+    def on_paste(self, _: events.Paste) -> None:
+        self.call_later(self.action_confirm)
+
+    def action_confirm(self) -> None:
+        if self.is_current:
+            self.dismiss(self.query_one(TextArea).text)

@@ -1,0 +1,36 @@
+"""Picking a conversation to resume."""
+
+import asyncio
+
+from textual.dom import DOMNode
+
+from ...core.errors import UserError
+from ...core.files import Project
+from ...core.session.events import Prompted, Replied
+from ...core.session.summary import said_in, summarise
+from ...core.text import count, shorten
+from ...memory.disk import DiskMemory, StoredSession
+from .picker import Choice, Picker
+
+
+async def pick_session(node: DOMNode, project: Project, *, leaving_out: str) -> str | None:
+    def choices() -> list[Choice[str]]:
+        return [_choice(stored) for stored in DiskMemory().sessions(project) if stored.id != leaving_out]
+
+    if not (found := await asyncio.to_thread(choices)):
+        raise UserError("This project has no earlier conversation.")
+    return await Picker("Resume a conversation", found).answer(node)
+
+
+def _choice(stored: StoredSession) -> Choice[str]:
+    events = stored.events()
+    summary = summarise(events)
+    waiting = f" · {count(summary.unwritten_hunks, 'hunk')} unwritten" if summary.unwritten_hunks else ""
+    said = [
+        f"> {e.text}" if isinstance(e, Prompted) else e.message.text
+        for e in events
+        if isinstance(e, Prompted | Replied)
+    ]
+    preview = "\n".join(shorten(text, 150) for text in [*filter(str.strip, said)][-4:])
+    note = f"{stored.updated:%b %d %H:%M}{waiting}"
+    return Choice(stored.id, summary.title, note, preview or summary.title, f"{stored.id} {said_in(events)}")

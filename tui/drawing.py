@@ -1,0 +1,91 @@
+"""From text to the strips of cells that Textual's Line API takes."""
+
+from rich.cells import chop_cells
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from .palette import Palette, palette_of
+
+TAB = 4
+CONSOLE = Console(color_system="truecolor", force_terminal=True, markup=False, emoji=False, highlight=False)
+
+
+class Canvas(ScrollView):
+    """A view that draws only the rows in sight."""
+
+    DEFAULT_CSS = "Canvas { overflow: hidden auto; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }"
+
+    @property
+    def palette(self) -> Palette:
+        return palette_of(self.app.theme)  # pyright: ignore[reportUnknownMemberType]
+
+    @property
+    def columns(self) -> int:
+        return max(self.scrollable_content_region.width, 12)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.lay_out())  # pyright: ignore[reportUnknownMemberType]
+
+    def on_resize(self) -> None:
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        """Called when the size or the theme has changed."""
+        self.refresh()
+
+    def row(self, index: int) -> Strip:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        return self.row(self.scroll_offset.y + y).adjust_cell_length(self.columns).apply_style(self.rich_style)
+
+    def jump(self, y: int) -> None:
+        self.scroll_to(y=y, animate=False, immediate=True, force=True)
+
+    def reveal(self, top: int, bottom: int) -> None:
+        """Scrolls no further than it takes to show these rows, or their beginning."""
+        self.jump(min(max(self.scroll_offset.y, bottom - self.size.height), top))
+
+
+def line(text: Text, width: int, fill: Style | None = None) -> Strip:
+    """One row, cut short with an ellipsis."""
+    text = text.copy()
+    text.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return Strip(Segment.apply_style(text.render(CONSOLE), (fill or Style.null()) + CONSOLE.get_style(text.style)))
+
+
+def spread(left: Text, right: Text, width: int, fill: Style | None = None) -> Strip:
+    room = min(right.cell_len, width // 2)
+    return Strip.join([line(left, width - room, fill), line(right, room, fill)] if room else [line(left, width, fill)])
+
+
+def wrapped(renderable: RenderableType, width: int, fill: Style | None = None) -> list[Strip]:
+    rows = CONSOLE.render_lines(renderable, CONSOLE.options.update(width=max(width, 4), height=None), style=fill)
+    return [Strip(row) for row in rows]
+
+
+def hanging(lead: Text, body: Text, width: int, fill: Style | None = None) -> list[Strip]:
+    """Wrapped text whose further rows are indented past `lead`."""
+    first, rest = line(lead, lead.cell_len, fill), line(Text(), lead.cell_len, fill)
+    rows = wrapped(body, width - lead.cell_len, fill)
+    return [Strip.join([rest if number else first, row]) for number, row in enumerate(rows)]
+
+
+def breaks(text: str, width: int) -> list[int]:
+    """Where a line of code without tabs goes on in the next row. No character is dropped or split."""
+    if text.isascii():
+        return list(range(width, len(text), width))
+    offsets = [0]
+    for piece in chop_cells(text, width):
+        offsets.append(offsets[-1] + len(piece))
+    return offsets[1:-1]
+
+
+def folded(text: Text, width: int, fill: Style | None = None) -> list[Strip]:
+    text = text.copy()
+    text.expand_tabs(TAB)
+    return [line(piece, width, fill) for piece in text.divide(breaks(text.plain, width))]

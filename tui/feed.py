@@ -1,0 +1,116 @@
+"""A growing list of blocks that follows its end: the chat's history and the run log."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.strip import Strip
+
+from .drawing import Canvas, wrapped
+from .palette import Palette
+
+_FRAME = 1 / 20
+_MAX_DRAWN = 300
+
+
+class Block:
+    """Drawn once, and again only when `Feed.changed` says so."""
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        raise NotImplementedError
+
+    def toggle(self) -> bool:
+        """Opens or closes it, if it has more to show."""
+        return False
+
+
+class Feed(Canvas, can_focus=True):
+    """Only the latest blocks are drawn. Earlier ones are drawn when the person scrolls up to them."""
+
+    def __init__(self, empty: str) -> None:
+        super().__init__()
+        self.blocks: list[Block] = []
+        self._empty = empty
+        self._drawn: dict[Block, list[Strip]] = {}
+        self._first = 0
+        self._tops = [0]
+        self._look: tuple[int, Palette] | None = None
+        self._due = False
+        self._following = True
+
+    def reset(self, blocks: Sequence[Block] = ()) -> None:
+        self.blocks, self._first, self._drawn, self._tops = list(blocks), len(blocks), {}, [0]
+        self.follow()
+
+    def add(self, *blocks: Block) -> None:
+        self.blocks += blocks
+        self.changed()
+
+    def changed(self, *blocks: Block) -> None:
+        for block in blocks:
+            self._drawn.pop(block, None)
+        if not self._due:
+            self._due = True
+            self.set_timer(_FRAME, self.lay_out)
+
+    def follow(self) -> None:
+        self._following = True
+        self.changed()
+
+    def lay_out(self) -> None:
+        self._due = False
+        if not self.size.height:
+            return
+        if self._look != (look := (self.columns, self.palette)):
+            self._look, self._drawn = look, {}
+            self._first = len(self.blocks) if self._following else self._first
+        if self._following:
+            self._first = max(min(self._first, len(self.blocks)), len(self.blocks) - _MAX_DRAWN)
+        self._measure()
+        grown = 0
+        while self._first and (self._tops[-1] if self._following else self.scroll_y) + grown < 2 * self.size.height:
+            self._first -= 1
+            grown += len(self._rows(self.blocks[self._first]))
+        self._measure()
+        following, top = self._following, self.scroll_offset.y + grown
+        self.virtual_size = Size(self.columns, self._tops[-1])
+        self.jump(self._tops[-1] if following else top)
+        self._following = following
+        self.refresh()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._following = new_value >= self.max_scroll_y
+        if self._first and new_value < self.size.height:
+            self.changed()
+
+    def row(self, index: int) -> Strip:
+        if not self.blocks:
+            rows = wrapped(Text(self._empty, self.palette.muted), self.columns)
+            return rows[index] if index < len(rows) else Strip.blank(0)
+        block, top = self._at(index)
+        rows = self._rows(block) if block else []
+        return rows[index - top] if index - top < len(rows) else Strip.blank(0)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        block, _ = self._at(self.scroll_offset.y + offset.y) if offset else (None, 0)
+        if block and block.toggle():
+            self.changed(block)
+
+    def _at(self, index: int) -> tuple[Block | None, int]:
+        position = bisect_right(self._tops, index) - 1
+        inside = position < len(self._tops) - 1 and self._first + position < len(self.blocks)
+        return (self.blocks[self._first + position] if inside else None), self._tops[position]
+
+    def _rows(self, block: Block) -> list[Strip]:
+        if block not in self._drawn:
+            self._drawn[block] = block.draw(self.columns, self.palette)
+        return self._drawn[block]
+
+    def _measure(self) -> None:
+        self._drawn = {block: self._rows(block) for block in self.blocks[self._first :]}
+        self._tops = [0, *accumulate(map(len, self._drawn.values()))]

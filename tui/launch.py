@@ -1,0 +1,22 @@
+"""How the workbench was asked to open."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ..core.files import Project
+
+if TYPE_CHECKING:
+    from ..core.edits import Edit
+
+
+@dataclass(frozen=True)
+class Launch:
+    project: Project
+    flags: Mapping[str, Any] = field(default_factory=dict[str, Any])
+    latest: bool = False
+    resume: str | None = None
+    """A session's id, or empty to pick one."""
+    fork: bool = False
+    edits: Sequence["Edit"] = ()
+    """To review at once."""

@@ -1,0 +1,53 @@
+"""The person's own programs: their editor and their clipboard."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from contextlib import nullcontext, suppress
+from pathlib import Path
+
+from textual.dom import DOMNode
+
+from ..core.errors import UserError
+from .reporting import app_of
+
+_CLIPBOARDS = (
+    ("", ["pbcopy"]),
+    ("WAYLAND_DISPLAY", ["wl-copy"]),
+    ("DISPLAY", ["xclip", "-selection", "clipboard"]),
+    ("DISPLAY", ["xsel", "--clipboard", "--input"]),
+    ("TMUX", ["tmux", "load-buffer", "-w", "-"]),
+)
+
+
+def open_in_editor(node: DOMNode, file: Path) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or next(filter(shutil.which, ("nano", "vi")), "")
+    if not editor:
+        raise UserError("No editor was found.", "Set $EDITOR to yours.")
+    app = app_of(node)
+    with nullcontext() if app.is_headless else app.suspend():
+        status = subprocess.call(f"{editor} {shlex.quote(str(file))}", shell=True)
+    if status:
+        raise UserError(f"{editor} ended with status {status}, so nothing was changed.", "Check $EDITOR.")
+
+
+def edit_outside(node: DOMNode, text: str, name: str) -> str:
+    """The text as the person saved it. The file's `name` lets their editor tell the language."""
+    with tempfile.TemporaryDirectory(prefix="agent-tui-") as folder:
+        file = Path(folder) / Path(name).name
+        file.write_bytes(text.encode(errors="replace"))
+        open_in_editor(node, file)
+        return file.read_bytes().decode("utf-8-sig", "replace")
+
+
+def copy(text: str) -> bool:
+    """Whether a clipboard program took it."""
+    for needs, command in _CLIPBOARDS:
+        if not needs or needs in os.environ:
+            with suppress(OSError, subprocess.SubprocessError):
+                data, quiet = text.encode(errors="replace"), subprocess.DEVNULL
+                subprocess.run(command, input=data, stdout=quiet, stderr=quiet, timeout=3, check=True)
+                return True
+    return False

@@ -1,0 +1,36 @@
+"""A failure becomes a message on screen, never the end of the app."""
+
+from collections.abc import Awaitable, Generator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from textual.app import App
+from textual.dom import DOMNode
+
+from ..core.errors import UserError
+from ..core.text import plain
+
+
+def app_of(node: object) -> App[Any]:
+    return cast(App[Any], cast(DOMNode, node).app)  # pyright: ignore[reportUnknownMemberType]
+
+
+class Reporting:
+    """For widgets and the app."""
+
+    @contextmanager
+    def reporting(self) -> Generator[None]:
+        try:
+            yield
+        except UserError as error:
+            app_of(self).notify(plain(str(error)), severity="error", timeout=8, markup=False)
+
+    def attempt(self, work: Awaitable[object], *, replacing: str = "") -> None:
+        """Runs it beside the screen's other work, in place of any earlier work of the same name."""
+
+        async def reported() -> None:
+            with self.reporting():
+                await work
+
+        worker = reported()
+        app_of(self).run_worker(worker, group=replacing or "default", exclusive=bool(replacing))

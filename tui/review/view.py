@@ -1,0 +1,136 @@
+"""The whole proposal as one scrolling diff, with a cursor on one section."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.strip import Strip
+
+from ..drawing import Canvas, wrapped
+
+if TYPE_CHECKING:
+    from ...core.review.change import Change
+    from ...core.review.proposal import Proposal
+    from .diff_rows import DiffRows, Look
+    from .sections import Section
+
+_EMPTY = "Nothing to review.\n\nAsk for a change, or /apply a reply from any chat. Its hunks will wait here."
+_CONTEXT = 3
+
+
+class DiffView(Canvas, can_focus=True):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sections: list[Section] = []
+        self.cursor = 0
+        self.side_by_side = False
+        self.more_context: dict[str, int] = {}
+        self._proposal: Proposal | None = None
+        self._look: Look | None = None
+        self._tops = [0]
+        self._by_change: dict[str, tuple[Change, list[Section]]] = {}
+        self._diffs: dict[tuple[object, ...], DiffRows] = {}
+
+    @property
+    def current(self) -> "Section | None":
+        return self.sections[self.cursor] if self.sections else None
+
+    def show(self, proposal: "Proposal") -> None:
+        if proposal is not self._proposal:
+            self._proposal = proposal
+            self.lay_out()
+
+    def widen(self, lines: int) -> None:
+        if section := self.current:
+            self.more_context[section.key] = max(self.more_context.get(section.key, 0) + lines, 0)
+            self._by_change.clear()
+            self.lay_out()
+
+    def lay_out(self) -> None:
+        if self._proposal is None:
+            return
+        from .diff_rows import Look
+        from .sections import UnplacedSection
+
+        look = Look(self.columns - 1, self.palette, self.side_by_side)
+        reshaped = look != self._look
+        if reshaped or not self._proposal:
+            self._look, self._by_change, self._diffs = look, {}, {}
+        known, was = self._by_change, self.current
+        self._by_change = {}
+        for change in self._proposal.changes:
+            # Deciding one hunk leaves every other file's Change the same object, and its rows with it.
+            kept = known.get(change.path)
+            self._by_change[change.path] = kept if kept and kept[0] is change else (change, [*self._of(change, look)])
+        self.sections = [UnplacedSection(edit, look) for edit in self._proposal.unplaced]
+        self.sections += [section for _, sections in self._by_change.values() for section in sections]
+        self._tops = [0, *accumulate(section.height for section in self.sections)]
+        self.virtual_size = Size(self.columns, self._tops[-1])
+        same = (index for index, section in enumerate(self.sections) if was and section.key == was.key)
+        self.cursor = next(same, min(self.cursor, max(len(self.sections) - 1, 0)))
+        if reshaped:
+            self.go(self.cursor)
+        self.refresh()
+
+    def go(self, index: int) -> None:
+        if self.sections:
+            self.cursor = min(max(index, 0), len(self.sections) - 1)
+            self.reveal(self._tops[self.cursor], self._tops[self.cursor + 1] + min(self.size.height // 4, 5))
+            self.refresh()
+
+    def keep_cursor_in_sight(self) -> None:
+        """After scrolling, a key must never decide a hunk that cannot be seen."""
+        top = self.scroll_offset.y
+        first, last = (bisect_right(self._tops, y) - 1 for y in (top + 1, top + max(self.size.height - 2, 1)))
+        self.cursor = max(min(max(self.cursor, first), last, len(self.sections) - 1), 0)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if self.size.height:
+            self.keep_cursor_in_sight()
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and self.scroll_offset.y + offset.y < self._tops[-1]:
+            self.cursor = bisect_right(self._tops, self.scroll_offset.y + offset.y) - 1
+            self.refresh()
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def row(self, index: int) -> Strip:
+        if not self.sections:
+            rows = wrapped(Text(_EMPTY, self.palette.muted), self.columns - 2)
+            return Strip.join([Strip.blank(1), rows[index]]) if index < len(rows) else Strip.blank(0)
+        position = bisect_right(self._tops, index) - 1
+        if position >= len(self.sections):
+            return Strip.blank(0)
+        current = position == self.cursor and self.has_focus
+        bar = Segment("▌" if current and index < self._tops[position + 1] - 1 else " ", self.palette.primary)
+        return Strip.join([Strip([bar]), self.sections[position].row(index - self._tops[position], current=current)])
+
+    def _of(self, change: "Change", look: "Look") -> Iterator["Section"]:
+        from .diff_rows import DiffRows
+        from .sections import HunkSection
+
+        hunks, growth = change.hunks, 0
+        length = len(change.before.lines) if change.before else 0
+        for index, hunk in enumerate(hunks):
+            context = (_CONTEXT + self.more_context.get(hunk.id, 0)) * bool(hunk.splices)
+            floor, ceiling = (
+                hunks[index - 1].end if index else 0,
+                hunks[index + 1].start if hunks[index + 1 :] else length,
+            )
+            window = range(max(hunk.start - context, floor), min(hunk.end + context, ceiling))
+            key = (hunk.id, change.before and change.before.hash, window, growth)
+            if key not in self._diffs:
+                self._diffs[key] = DiffRows(change, hunk, window, growth, look)
+            yield HunkSection(change, hunk, self._diffs[key], look, leads=not index)
+            growth += hunk.added - hunk.removed

@@ -1,0 +1,46 @@
+"""The bottom line: the model and its use, and the keys of the pane in hand."""
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ..core.text import plain
+from .drawing import line
+from .keys import key_for
+from .palette import palette_of
+
+if TYPE_CHECKING:
+    from ..core.workbench import Workbench
+
+
+class StatusBar(Widget):
+    bench: "Workbench | None" = None
+    hints: tuple[tuple[str, str], ...] = ()
+
+    def render_line(self, y: int) -> Strip:
+        palette, width = palette_of(self.app.theme), self.size.width  # pyright: ignore[reportUnknownMemberType]
+        hints = [
+            Text.assemble((key_for(action), palette.primary), (f" {word} ", palette.muted))
+            for action, word in (*self.hints, ("help", "help"))
+        ]
+        while len(hints) > 1 and sum(hint.cell_len + 1 for hint in hints) > width - 12:
+            del hints[-2]
+        keys = Text(" ").join(hints)
+        facts = line(Text(f" {' · '.join(self._facts())}", palette.muted), width - keys.cell_len - 1)
+        return Strip.join([facts, line(Text(" ") + keys, keys.cell_len + 1)]).apply_style(self.rich_style)
+
+    def _facts(self) -> list[str]:
+        if self.bench is None:
+            return []
+        from ..core.session.narration import dollars, thousands
+
+        state, model = self.bench.session.state, self.bench.settings.model
+        facts = [plain(model).rpartition("/")[2] if model else "no model: /model"]
+        if state.context_tokens:
+            window = f" of {thousands(state.context_window)}" if state.context_window else ""
+            facts.append(f"{thousands(state.context_tokens)}{window} tokens")
+        if state.usage.cost:
+            facts.append(dollars(state.usage.cost))
+        return facts
