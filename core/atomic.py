@@ -13,7 +13,7 @@ def replace_file(
     """
     scratch = scratch or path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
-        with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
             stream.write(data)
             stream.flush()
             _copy_owner(path, stream.fileno())

@@ -46,7 +46,7 @@ class WorkbenchApp(Reporting, App[None]):
         Binding("ctrl+r", "enter('review')", "Review", id="review", priority=True),
         Binding("ctrl+t", "enter('files')", "Files", id="files", priority=True),
         Binding("ctrl+l", "enter('log')", "Run log", id="log", priority=True),
-        Binding("escape", "back", "Back to the prompt; there, cancel the turn", id="back"),
+        Binding("escape", "back", "Back to the prompt; there, cancel the turn", id="back", priority=True),
         Binding("ctrl+p", "command_palette", "All commands", id="palette", priority=True),
         Binding("f1", "command('/help')", "Help", id="help"),
         Binding("ctrl+q", "quit", "Quit", id="quit", priority=True),
@@ -92,7 +92,7 @@ class WorkbenchApp(Reporting, App[None]):
             self.failure = error
             self.exit()
             return
-        self._attach()
+        self._show_session()
         self.opened.set()
         if not self.is_headless:
             for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -108,7 +108,7 @@ class WorkbenchApp(Reporting, App[None]):
             import_module(name, __package__)
         from .desk import Desk
 
-        return Desk(self._launch, self._gateway, self._attach)
+        return Desk(self._launch, self._gateway, self._show_session)
 
     async def _greet(self) -> None:
         from .commands import review_edits, run_command
@@ -132,7 +132,7 @@ class WorkbenchApp(Reporting, App[None]):
         rebind(self, self.desk.bench.settings.keys)
         self.status_bar.refresh()
 
-    def _attach(self) -> None:
+    def _show_session(self) -> None:
         for pane in self.panes:
             pane.attach(self.desk.agent)
         self.status_bar.bench = self.desk.bench
@@ -149,6 +149,9 @@ class WorkbenchApp(Reporting, App[None]):
         first = message.text.split()[0]
         is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
         self.attempt(self._command(message.text) if is_command else self._send(message.text))
+
+    def on_files_pane_listed(self) -> None:
+        self.chat.prompt.update_suggestions()
 
     def on_run_command(self, message: RunCommand) -> None:
         self.action_command(message.line)
@@ -223,7 +226,7 @@ class WorkbenchApp(Reporting, App[None]):
 
     async def run_action(
         self,
-        action: str | ActionParseResult,
+        action: "str | ActionParseResult",
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:

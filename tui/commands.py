@@ -54,10 +54,7 @@ async def run_command(app: "WorkbenchApp", line: str) -> None:
 
 @command("/write", "Write the accepted hunks")
 def write(app: "WorkbenchApp", _: str) -> None:
-    written = app.desk.bench.review.write()
-    app.notify(f"Wrote {count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}. /undo takes it back.")
-    if not app.desk.bench.review.proposal:
-        app.action_enter("chat")
+    app.review.action_write()
 
 
 @command("/undo [--partial]", "Take back the latest write")

@@ -9,8 +9,19 @@ from textual.dom import DOMNode
 
 from ..core.errors import UsageError
 
-_NAMES = {"escape": "Esc", "question_mark": "?", "slash": "/", "plus": "+", "minus": "-", "pageup": "PgUp"}
-_NAMES |= {"pagedown": "PgDn", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_NAMES = {
+    "escape": "Esc",
+    "question_mark": "?",
+    "slash": "/",
+    "plus": "+",
+    "minus": "-",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
 
 
 @cache
@@ -39,8 +50,12 @@ def rebind(node: DOMNode, keys: Mapping[str, str]) -> None:
     node.app.set_keymap(keys)  # pyright: ignore[reportUnknownMemberType]
 
 
+def keys_of(action: str) -> list[str]:
+    return [key.strip() for key in rebound.get(action, actions()[action].key).split(",")]
+
+
 def key_for(action: str) -> str:
     """The action's first key, as it is shown."""
-    *modifiers, key = rebound.get(action, actions()[action].key).split(",")[0].strip().split("+")
+    *modifiers, key = keys_of(action)[0].split("+")
     name = _NAMES.get(key, key.capitalize() if len(key) > 1 or modifiers else key)
     return "".join("^" if modifier == "ctrl" else f"{modifier.capitalize()}+" for modifier in modifiers) + name

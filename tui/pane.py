@@ -28,8 +28,8 @@ class Pane(Reporting, Vertical):
         """Takes note of an event, cheaply: the session and the proposal already reflect it."""
 
     def enter(self) -> None:
-        """Takes the focus, because the person asked for this pane."""
-        self.focus()
+        """Takes the focus, at once, so that the very next key goes to this pane."""
+        self.screen.set_focus(self)
 
     def back(self) -> bool:
         """Closes whatever is open inside the pane, and says whether anything was."""

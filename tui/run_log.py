@@ -54,7 +54,7 @@ class RunLogPane(Pane):
             self._feed.add(*entries)
 
     def enter(self) -> None:
-        self._feed.focus()
+        self.screen.set_focus(self._feed)
 
     def _entries(self, event: "Event") -> list[Block]:
         step = self._narrator.tell(event)

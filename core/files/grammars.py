@@ -1,5 +1,6 @@
 """Tree-sitter grammars, each loaded when its language is first met."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -29,7 +30,8 @@ def grammar(language: str) -> "Language | None":
     from tree_sitter import Language
 
     module, function = _GRAMMARS[language]
-    return Language(getattr(import_module(module), function)())
+    grammar: Callable[[], object] = getattr(import_module(module), function)
+    return Language(grammar())  # pyright: ignore[reportDeprecated] - only the form that takes an int is
 
 
 def parse(file: File) -> "Tree | None":

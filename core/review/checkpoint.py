@@ -12,7 +12,7 @@ from ..files.file import Source
 from ..session.events import Decided, Event, ProposalChanged
 from ..session.log import SessionLog
 from .change import Change
-from .hunk import Hunk
+from .hunk import Decision, Hunk
 from .proposal import Proposal
 
 
@@ -55,7 +55,9 @@ class Checkpoints:
                 decisions.append(event)
             elif isinstance(event, ProposalChanged):
                 proposal = self._load(event.checkpoint)
-                latest = {hunk: each.decision for each in reversed(decisions) for hunk in each.hunks}
+                latest: dict[str, Decision] = {
+                    hunk: each.decision for each in reversed(decisions) for hunk in each.hunks
+                }
                 for decision in set(latest.values()):
                     proposal = proposal.decide([hunk for hunk in latest if latest[hunk] == decision], decision)
                 return proposal

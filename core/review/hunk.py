@@ -68,7 +68,7 @@ class Hunk:
         """One hunk for each run of changed lines; a single run goes line by line. Just itself if that can't be."""
         if self.whole:
             return (self,)
-        parts = self.splices if len(self.splices) > 1 else _by_line(self.splices[0])
+        parts = _by_line(self.splices[0]) if len(self.splices) == 1 else self.splices
         return tuple(replace(self, splices=(part,)) for part in parts)
 
 

@@ -5,7 +5,6 @@ They are a stored format: add events, and fields with defaults, but never rename
 
 import re
 from functools import cache, reduce
-from operator import or_
 from typing import Any, Literal
 
 import msgspec
@@ -170,4 +169,4 @@ def decode(line: bytes) -> Event:
 @cache
 def _decoder() -> msgspec.json.Decoder[Any]:
     kinds: list[Any] = Event.__subclasses__()
-    return msgspec.json.Decoder(reduce(or_, kinds))
+    return msgspec.json.Decoder(reduce(lambda union, kind: union | kind, kinds))

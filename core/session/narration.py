@@ -43,6 +43,8 @@ class Narrator:
                 return self._ended("request", event, "warning", event.ending.replace("_", " "))
             case events.ToolFinished():
                 return self._ended(event.call_id, event, "good" if event.ok else "bad", event.summary)
+            case events.Staged() if self._begun.keys() - {"request"}:
+                pass  # The tool's own line tells it.
             case _:
                 return _moment(event)
         return None

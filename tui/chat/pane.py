@@ -93,7 +93,7 @@ class ChatPane(Pane):
         self._show_activity()
 
     def enter(self) -> None:
-        self.prompt.focus()
+        self.screen.set_focus(self.prompt)
 
     def back(self) -> bool:
         if self.prompt.suggestions:

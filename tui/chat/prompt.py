@@ -5,9 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import TextArea
+
+from ..keys import keys_of
 
 _COMPLETABLE = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
 
@@ -20,9 +23,9 @@ class Suggestion:
 
 class Prompt(TextArea):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "send", "Send the message", id="chat.send", priority=True),
+        Binding("enter", "send", "Send the message", id="chat.send"),
         Binding("ctrl+j,shift+enter,alt+enter", "newline", "New line (or \\ then Enter)", id="chat.newline"),
-        Binding("tab", "complete", "Complete an @file or a /command", id="chat.complete", priority=True),
+        Binding("tab", "complete", "Complete an @file or a /command", id="chat.complete"),
         Binding("up", "step(-1)", "Earlier message", id="chat.earlier"),
         Binding("down", "step(1)", "Later message", id="chat.later"),
         Binding("pageup", "page(-1)", "Scroll the chat up", id="chat.page_up"),
@@ -64,15 +67,23 @@ class Prompt(TextArea):
             self.post_message(self.Suggested())
 
     def on_text_area_changed(self) -> None:
+        self.update_suggestions()
+
+    def update_suggestions(self) -> None:
         word = self._word()
         self.offer(self._suggest(word) if word and not self._recalled else [])
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return bool(self.suggestions) if action == "complete" else True
+    async def on_key(self, event: events.Key) -> None:
+        """Textual runs bindings out of turn with typed letters, so a quick Enter would send half a message."""
+        for binding in self.BINDINGS:
+            if isinstance(binding, Binding) and event.key in keys_of(binding.id or ""):
+                event.stop()
+                event.prevent_default()
+                if not self.chosen:
+                    self.update_suggestions()
+                await self.run_action(binding.action)
 
     def action_send(self) -> None:
-        if not self.chosen:
-            self.on_text_area_changed()  # After fast typing, the suggestions may be a key behind.
         row, column = self.cursor_location
         if self.document[row][:column].endswith("\\"):
             self.replace("\n", (row, column - 1), (row, column))
@@ -93,6 +104,9 @@ class Prompt(TextArea):
         self.replace("\n", *self.selection, maintain_selection_offset=False)
 
     def action_complete(self) -> None:
+        if not self.suggestions:
+            self.screen.focus_next()
+            return
         row, column = self.cursor_location
         completion = f"{self.suggestions[self.chosen].text} "
         self.replace(completion, (row, column - len(self._word())), (row, column), maintain_selection_offset=False)

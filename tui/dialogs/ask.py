@@ -5,29 +5,24 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.dom import DOMNode
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 from .dialog import Dialog
 
 
-class _AskLine(Dialog[str]):
+class AskLine(Dialog[str]):
     KEYS = "Enter confirms · Esc cancels"
 
-    def __init__(self, title: str, note: str, field: Input) -> None:
+    def __init__(self, title: str, note: str, value: str = "", *, secret: bool = False) -> None:
         super().__init__(title, note)
-        self._field = field
+        self._field = Input(value, password=secret)
 
     def body(self) -> Iterable[Widget]:
         yield self._field
 
     def on_input_submitted(self, message: Input.Submitted) -> None:
         self.dismiss(message.value.strip())
-
-
-async def ask(node: DOMNode, title: str, note: str, value: str = "", *, secret: bool = False) -> str | None:
-    return await _AskLine(title, note, Input(value, password=secret)).answer(node)
 
 
 class AskPaste(Dialog[str]):

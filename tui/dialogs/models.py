@@ -10,7 +10,7 @@ from ...core.llm.local import served_models
 from ...core.llm.messages import KnownModel
 from ...core.session.narration import thousands
 from ..reporting import app_of
-from .ask import ask
+from .ask import AskLine
 from .picker import Choice, Picker
 
 _PROVIDERS = {
@@ -45,8 +45,8 @@ async def _enter_key(node: DOMNode) -> str | None:
     provider = await Picker("Whose key?", [Choice(name, label) for name, label in _PROVIDERS.items()]).answer(node)
     if not provider:
         return None
-    note = f"It is kept in your system keyring, or else in a file that only you can read. ${key_variable(provider)} works too."
-    if not (key := await ask(node, f"Your {_PROVIDERS[provider]} key", note, secret=True)):
+    note = f"It goes to your system keyring, or a file that only you can read. ${key_variable(provider)} works too."
+    if not (key := await AskLine(f"Your {_PROVIDERS[provider]} key", note, secret=True).answer(node)):
         return None
     app_of(node).notify(f"The key is kept in {await asyncio.to_thread(store_key, provider, key)}.", markup=False)
     return provider
@@ -54,7 +54,7 @@ async def _enter_key(node: DOMNode) -> str | None:
 
 async def _from_local_server(node: DOMNode) -> Chosen | None:
     note = "Ollama listens on port 11434, llama.cpp on 8080 and vLLM on 8000."
-    if not (address := await ask(node, "The server's address", note, "http://localhost:11434")):
+    if not (address := await AskLine("The server's address", note, "http://localhost:11434").answer(node)):
         return None
     base, names = await asyncio.to_thread(served_models, address)
     name = names[0] if len(names) == 1 else await Picker("Which model?", [Choice(n, n) for n in names]).answer(node)

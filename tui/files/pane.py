@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.message import Message
 from textual.widgets import Input
 
 from ...core.files import Project
@@ -26,10 +27,13 @@ if TYPE_CHECKING:
 class FilesPane(Pane):
     BORDER_TITLE = "Files"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "Filter by a few letters or a glob", id="files.filter"),
+        Binding("slash", "filter", "Filter by a few letters or a glob", id="files.filter", priority=True),
         Binding("down", "leave_filter"),
     ]
     HINTS = (("files.select", "select"), ("files.filter", "filter"), ("back", "chat"), ("files.clear", "clear"))
+
+    class Listed(Message):
+        """The project has other files than before."""
 
     def __init__(self, project: Project) -> None:
         super().__init__(id="files")
@@ -67,13 +71,13 @@ class FilesPane(Pane):
             self._show_selection()
 
     def enter(self) -> None:
-        self.tree_view.focus()
+        self.screen.set_focus(self.tree_view)
         self.reload()
 
     def back(self) -> bool:
         if self._filter is None:
             return False
-        self.tree_view.focus()
+        self.screen.set_focus(self.tree_view)
         self._filter.remove()
         self._filter = self.tree_view.matches = None
         self.tree_view.rebuild()
@@ -91,6 +95,9 @@ class FilesPane(Pane):
         if missing:
             self.notify(f"Selected, but not found: {', '.join(missing[:5])}", severity="warning")
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "filter" or self.screen.focused is self.tree_view
+
     async def action_filter(self) -> None:
         if self._filter is None:
             self._filter = Input(placeholder="A few letters, or a glob such as *.py", compact=True)
@@ -98,10 +105,10 @@ class FilesPane(Pane):
         self.screen.set_focus(self._filter)
 
     def action_leave_filter(self) -> None:
-        self.tree_view.focus()
+        self.screen.set_focus(self.tree_view)
 
     def on_input_submitted(self) -> None:
-        self.tree_view.focus()
+        self.screen.set_focus(self.tree_view)
 
     def on_input_changed(self, message: Input.Changed) -> None:
         if self._filter:
@@ -132,6 +139,7 @@ class FilesPane(Pane):
         paths = await asyncio.to_thread(lambda: sorted(self._project.paths()))
         if paths != self._on_disk:
             self._on_disk, self.finder = paths, await asyncio.to_thread(PathFilter, paths)
+            self.post_message(self.Listed())
         self._show_paths()
         self.tree_view.git_marks = await asyncio.to_thread(status_marks, self._project.root)
         self.tree_view.refresh()

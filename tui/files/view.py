@@ -49,27 +49,27 @@ class TreeView(Canvas, can_focus=True):
         self.git_marks: Mapping[str, str] = {}
         self.proposed: frozenset[str] = frozenset()
         self.cursor = 0
-        self._nodes: list[Node] = []
+        self._rows: list[Node] = []
         self._opened: set[str] = set()
         self._holding: dict[str, set[str]] = {"selection": set(), "proposed": set()}
 
     @property
     def current(self) -> Node | None:
-        return self._nodes[self.cursor] if self._nodes else None
+        return self._rows[self.cursor] if self._rows else None
 
     def rebuild(self) -> None:
         was = self.current
         if self.matches is None:
-            self._nodes = list(visible_nodes(self.paths or (), self._opened))
+            self._rows = list(visible_nodes(self.paths or (), self._opened))
         else:
-            self._nodes = [Node(path) for path in self.matches]
+            self._rows = [Node(path) for path in self.matches]
         self._holding = {"selection": folders_of(self.selection), "proposed": folders_of(self.proposed)}
-        self.virtual_size = Size(self.columns, len(self._nodes))
+        self.virtual_size = Size(self.columns, len(self._rows))
         self.cursor = 0
-        self.action_move(self._nodes.index(was) if self.matches is None and was in self._nodes else 0)
+        self.action_move(self._rows.index(was) if self.matches is None and was and was in self._rows else 0)
 
     def action_move(self, step: int) -> None:
-        self.cursor = max(min(self.cursor + step, len(self._nodes) - 1), 0)
+        self.cursor = max(min(self.cursor + step, len(self._rows) - 1), 0)
         self.reveal(self.cursor, self.cursor + 1)
         self.refresh()
         self.post_message(self.Moved())
@@ -84,9 +84,7 @@ class TreeView(Canvas, can_focus=True):
             self._opened.remove(node.path)
             self.rebuild()
         elif node and node.depth:
-            self.action_move(
-                next(-n for n in range(self.cursor + 1) if self._nodes[self.cursor - n].depth < node.depth)
-            )
+            self.action_move(next(-n for n in range(self.cursor + 1) if self._rows[self.cursor - n].depth < node.depth))
 
     def action_choose(self) -> None:
         if self.current and self.current.is_folder:
@@ -111,9 +109,9 @@ class TreeView(Canvas, can_focus=True):
         self._select(self.selection.union(*(under(self.paths or (), node) for node in ends)))
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and self.scroll_offset.y + offset.y < len(self._nodes):
+        if (offset := event.get_content_offset(self)) and self.scroll_offset.y + offset.y < len(self._rows):
             self.action_move(self.scroll_offset.y + offset.y - self.cursor)
-            node = self._nodes[self.cursor]
+            node = self._rows[self.cursor]
             if offset.x - 2 * node.depth in (2, 3):
                 self.action_tick()
             elif node.is_folder:
@@ -127,12 +125,12 @@ class TreeView(Canvas, can_focus=True):
 
     def row(self, index: int) -> Strip:
         palette = self.palette
-        if not self._nodes and self.paths is not None:
+        if not self._rows and self.paths is not None:
             advice = "No files yet. Ask for some." if self.matches is None else "No file matches."
             return [*wrapped(Text(advice, palette.muted), self.columns), *[Strip.blank(0)] * (index + 1)][index]
-        if index >= len(self._nodes):
+        if index >= len(self._rows):
             return Strip.blank(0)
-        node = self._nodes[index]
+        node = self._rows[index]
         arrow = ("▾ " if node.path in self._opened else "▸ ") if node.is_folder else "  "
         name = node.path if self.matches is not None else node.path.rstrip("/").rpartition("/")[2]
         name, room = visible(name).replace("\n", "␊"), self.columns - 8

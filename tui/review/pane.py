@@ -1,13 +1,16 @@
 """The review: the keys with which a person decides."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.errors import UserError
+from ...core.text import count
 from ..pane import Pane, RunCommand
+from ..reporting import app_of
 from .view import DiffView
 
 if TYPE_CHECKING:
@@ -19,29 +22,31 @@ if TYPE_CHECKING:
     from .sections import HunkSection
 
 _CONTEXT_STEP = 10
+# The app runs priority bindings as it reads their keys, so they keep their order with Esc and ^Q.
+_Key = partial(Binding, priority=True)
 
 
 class ReviewPane(Pane):
     BORDER_TITLE = "Review"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "decide('accepted')", "Accept this hunk and move on", id="review.accept"),
-        Binding("n", "decide('rejected')", "Reject this hunk and move on", id="review.reject"),
-        Binding("a", "decide_file('accepted')", "Accept the rest of this file", id="review.accept_file"),
-        Binding("d", "decide_file('rejected')", "Reject the rest of this file", id="review.reject_file"),
-        Binding("A", "accept_all", "Accept all that are undecided", id="review.accept_all"),
-        Binding("u", "take_back", "Take a decision back", id="review.take_back"),
-        Binding("j", "move(1)", "Next hunk", id="review.next"),
-        Binding("k", "move(-1)", "Previous hunk", id="review.previous"),
-        Binding("s", "split", "Split this hunk", id="review.split"),
-        Binding("e", "edit", "Edit this hunk in $EDITOR", id="review.edit"),
-        Binding("c", "comment", "Comment on this hunk, for the model", id="review.comment"),
-        Binding("v", "side_by_side", "Side by side, or unified", id="review.side_by_side"),
-        Binding("plus,equals_sign", f"widen({_CONTEXT_STEP})", "More context", id="review.more_context"),
-        Binding("minus", f"widen({-_CONTEXT_STEP})", "Less context", id="review.less_context"),
-        Binding("r", "retry", "Send unplaced edits back to the model", id="review.retry"),
-        Binding("w", "command('/write')", "Write the accepted hunks", id="review.write"),
-        Binding("question_mark", "command('/help')", "Help", id="review.help"),
-        *(Binding(str(number), f"place({number})") for number in range(1, 9)),
+        _Key("y", "decide('accepted')", "Accept this hunk and move on", id="review.accept"),
+        _Key("n", "decide('rejected')", "Reject this hunk and move on", id="review.reject"),
+        _Key("a", "decide_file('accepted')", "Accept the rest of this file", id="review.accept_file"),
+        _Key("d", "decide_file('rejected')", "Reject the rest of this file", id="review.reject_file"),
+        _Key("A", "accept_all", "Accept all that are undecided", id="review.accept_all"),
+        _Key("u", "take_back", "Take a decision back", id="review.take_back"),
+        _Key("j", "move(1)", "Next hunk", id="review.next"),
+        _Key("k", "move(-1)", "Previous hunk", id="review.previous"),
+        _Key("s", "split", "Split this hunk", id="review.split"),
+        _Key("e", "edit", "Edit this hunk in $EDITOR", id="review.edit"),
+        _Key("c", "comment", "Comment on this hunk, for the model", id="review.comment"),
+        _Key("v", "side_by_side", "Side by side, or unified", id="review.side_by_side"),
+        _Key("plus,equals_sign", f"widen({_CONTEXT_STEP})", "More context", id="review.more_context"),
+        _Key("minus", f"widen({-_CONTEXT_STEP})", "Less context", id="review.less_context"),
+        _Key("r", "retry", "Send unplaced edits back to the model", id="review.retry"),
+        _Key("w", "write", "Write the accepted hunks", id="review.write"),
+        _Key("question_mark", "command('/help')", "Help", id="review.help"),
+        *(_Key(str(number), f"place({number})") for number in range(1, 9)),
     ]
     HINTS = (
         ("review.accept", "accept"),
@@ -79,7 +84,7 @@ class ReviewPane(Pane):
             self._update()
 
     def enter(self) -> None:
-        self.view.focus()
+        self.screen.set_focus(self.view)
         if self.agent:
             self._review.refresh()
             self._go_to_undecided(0)
@@ -133,19 +138,20 @@ class ReviewPane(Pane):
         if (saved := edit_outside(self, proposed, change.path)) != proposed:
             self._review.amend(hunk.id, saved)
 
-    def action_comment(self) -> None:
-        from ..dialogs.ask import ask
+    async def action_comment(self) -> None:
+        from ..dialogs.ask import AskLine
 
         hunk = self._section().hunk
 
-        async def comment() -> None:
-            text = await ask(
-                self, f"Comment on {hunk.place}", "The model reads it with your next message.", hunk.comment
-            )
+        def comment(text: str | None) -> None:
             if text is not None:
-                self._review.comment(hunk.id, text)
+                with self.reporting():
+                    self._review.comment(hunk.id, text)
 
-        self.attempt(comment())
+        # Opened before the next key is read, or the comment's first letters would decide hunks.
+        dialog = AskLine(f"Comment on {hunk.place}", "The model reads it with your next message.", hunk.comment)
+        await app_of(self).push_screen(dialog, comment)
+        dialog.focus_next()
 
     def action_side_by_side(self) -> None:
         self.view.side_by_side = not self.view.side_by_side
@@ -163,6 +169,12 @@ class ReviewPane(Pane):
         if self.agent and edits:
             told = (f"{edit.explain()}\n\nIt was to replace:\n{edit.old}\nwith:\n{edit.new}" for edit in edits)
             self.agent.send("These edits could not be placed. Make them again.\n\n" + "\n\n".join(told))
+
+    def action_write(self) -> None:
+        written = self._review.write()
+        self.notify(
+            f"Wrote {count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}. /undo takes it back."
+        )
 
     def action_command(self, line: str) -> None:
         self.post_message(RunCommand(line))
@@ -189,8 +201,8 @@ class ReviewPane(Pane):
 
         sections = self.view.sections
         order = [*range(start, len(sections)), *range(min(start, len(sections)))]
-        pending = (n for n in order if isinstance(each := sections[n], HunkSection) and each.hunk.decision == "pending")
-        self.view.go(0 if not start and self._review.proposal.unplaced else next(pending, self.view.cursor))
+        waiting = (n for n in order if not isinstance(it := sections[n], HunkSection) or it.hunk.decision == "pending")
+        self.view.go(next(waiting, self.view.cursor))
 
     def _update(self) -> None:
         from ..keys import key_for

@@ -67,8 +67,8 @@ class DiffView(Canvas, can_focus=True):
             # Deciding one hunk leaves every other file's Change the same object, and its rows with it.
             kept = known.get(change.path)
             self._by_change[change.path] = kept if kept and kept[0] is change else (change, [*self._of(change, look)])
-        self.sections = [UnplacedSection(edit, look) for edit in self._proposal.unplaced]
-        self.sections += [section for _, sections in self._by_change.values() for section in sections]
+        self.sections = [section for _, sections in self._by_change.values() for section in sections]
+        self.sections += [UnplacedSection(edit, look) for edit in self._proposal.unplaced]
         self._tops = [0, *accumulate(section.height for section in self.sections)]
         self.virtual_size = Size(self.columns, self._tops[-1])
         same = (index for index, section in enumerate(self.sections) if was and section.key == was.key)

@@ -76,12 +76,13 @@ def _insertion_point(run: Run, match: Match, pairs: dict[int, int], document: Do
 
     taken = set(pairs.values())
     if after is not None and before is not None and not document.codes[after:before].strip(BLANK):
-        if not holds(lost_above, before, before + _REACH) and not holds(lost_below, after - _REACH, after):
-            return after
+        line, doubted = after, holds(lost_above, before, before + _REACH) or holds(lost_below, after - _REACH, after)
     elif after is not None and not lost_above and (lost_below or not below):
-        if not holds(lost_below[:1], after - _REACH, after + _REACH):
-            return after
+        line, doubted = after, holds(lost_below[:1], after - _REACH, after + _REACH)
     elif before is not None and not lost_below and (lost_above or not above):
-        if not holds(lost_above[:1], before - _REACH, before + _REACH):
-            return before
+        line, doubted = before, holds(lost_above[:1], before - _REACH, before + _REACH)
+    else:
+        line, doubted = 0, True
+    if not doubted:
+        return line
     raise Unsettled("The lines quoted around the new ones are not neighbours in the file.")
