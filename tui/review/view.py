@@ -86,7 +86,9 @@ class DiffView(Canvas, can_focus=True):
     def keep_cursor_in_sight(self) -> None:
         """After scrolling, a key must never decide a hunk that cannot be seen."""
         top = self.scroll_offset.y
-        first, last = (bisect_right(self._tops, y) - 1 for y in (top + 1, top + max(self.size.height - 2, 1)))
+        first, last = (bisect_right(self._tops, y) - 1 for y in (top, top + max(self.size.height - 3, 0)))
+        if first < len(self.sections) and self._tops[first] < top < self._tops[first + 1] < top + self.size.height // 3:
+            first += 1
         self.cursor = max(min(max(self.cursor, first), last, len(self.sections) - 1), 0)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:

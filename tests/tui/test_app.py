@@ -1,0 +1,111 @@
+import json
+import stat
+
+from agent_tui.core.settings import load_settings
+
+
+async def test_selected_files_are_sent_and_remembered(launch, shop, server):
+    shop.write(".gitignore", "*.log\n")
+    shop.write("noise.log", "")
+    server.script("Fine.")
+    async with launch() as screen:
+        await screen.sees("README.md")
+        assert "noise.log" not in screen.text
+        await screen.press("ctrl+t", "space")
+        await screen.sees("2 files")
+        await screen.press("slash", *"tax", "enter", "space")
+        await screen.sees("def vat(net)")
+        await screen.press("escape", "escape")
+        await screen.ask("Look")
+    sent = json.dumps(server.requests[-1])
+    assert "items = []" in sent and "RATE = 0.2" not in sent
+    async with launch() as screen:
+        await screen.sees("1 file")
+
+
+async def test_gpt_engineers_selection_is_imported(launch, shop):
+    shop.write(".gpteng/file_selection.toml", '[files]\n"shop/tax.py" = "selected"\n# "README.md" = "selected"\n')
+    async with launch() as screen:
+        await screen.sees("1 file")
+        assert screen.app.desk.bench.session.state.selection == ("shop/tax.py",)
+
+
+async def test_the_picker_finds_a_conversation_by_what_was_said(launch, shop, server):
+    server.script(shop.reply, "Bananas are yellow.")
+    async with launch() as screen:
+        await screen.ask("Round VAT in shop/tax.py")
+        await screen.press("ctrl+r", "y", "escape")
+        await screen.send("/new")
+        await screen.sees("Nothing to review")
+        await screen.ask("Fruit?")
+    async with launch(resume="") as screen:
+        await screen.sees("Bananas are yellow.")
+        await screen.press(*"office", "enter")
+        await screen.sees("1 accepted · 1 left")
+
+
+async def test_the_first_run_keeps_a_key_privately(launch, shop, home):
+    async with launch(model=None) as screen:
+        await screen.sees("Welcome to agent-tui")
+        await screen.press("enter")
+        await screen.sees("Whose key?")
+        await screen.press("enter")
+        await screen.sees("Your Anthropic key")
+        await screen.send("made-up-key")
+        await screen.sees("Which of Anthropic")
+        await screen.send("claude-made-up")
+        await screen.sees("Now using")
+    assert load_settings(shop.root).settings.model == "anthropic/claude-made-up"
+    assert stat.S_IMODE((home / ".config/agent-tui/keys.json").stat().st_mode) == 0o600
+
+
+async def test_the_first_run_offers_a_key_in_the_environment(launch, monkeypatch):
+    monkeypatch.setenv("MISTRAL_API_KEY", "made-up")
+    async with launch(model=None) as screen:
+        await screen.sees("Mistral  its key is at hand")
+        await screen.press("escape")
+        await screen.send("Keep this")
+        await screen.sees("Welcome")
+        await screen.press("escape")
+        await screen.until(lambda: screen.app.chat.prompt.text == "Keep this")
+
+
+async def test_a_project_is_trusted_only_on_a_yes(launch, shop):
+    shop.write(".agent-tui.toml", "max_steps = 7\n")
+    async with launch() as screen:
+        await screen.sees("max_steps = 7")
+        await screen.press("enter")
+        assert screen.app.desk.bench.settings.max_steps != 7
+        await screen.send("/trust")
+        await screen.sees("Trust them")
+        await screen.press("down", "enter")
+        await screen.until(lambda: screen.app.desk.bench.settings.max_steps == 7)
+
+
+async def test_a_pasted_reply_is_reviewed(launch, shop):
+    async with launch() as screen:
+        await screen.send("/apply")
+        await screen.sees("Paste the model")
+        await screen.paste(shop.reply)
+        await screen.sees("2 left")
+
+
+async def test_the_palette_runs_a_command(launch, shop):
+    async with launch() as screen:
+        await screen.press("ctrl+p", *"light")
+        await screen.sees("/theme")
+        await screen.press("enter")
+        await screen.until(lambda: screen.app.theme == "light")
+    assert load_settings(shop.root).settings.theme == "light"
+
+
+async def test_a_small_screen_shows_one_pane_and_keeps_the_draft(launch, shop):
+    async with launch(reply=shop.reply) as screen:
+        await screen.sees("2 left")
+        await screen.press("escape", *"draft")
+        await screen.pilot.resize_terminal(80, 24)
+        await screen.until(lambda: "Review" not in screen.text)
+        assert "draft" in screen.text
+        await screen.press("ctrl+r")
+        await screen.sees("half_up")
+        assert "Chat" not in screen.text

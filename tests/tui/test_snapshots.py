@@ -1,0 +1,47 @@
+"""The main states, as text in snapshots/. UPDATE_SNAPSHOTS=1 rewrites them, each with an SVG picture."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
+
+
+def steady(text):
+    """Without clock times and durations."""
+    text = re.sub(r"\d\d:\d\d(:\d\d)?", lambda time: re.sub(r"\d", "0", time[0]), text)
+    return re.sub(r"\b\d+\.\ds\b", lambda seconds: " " * len(seconds[0]), text) + "\n"
+
+
+async def check(screen, name, size):
+    file = SNAPSHOTS / f"{name}-{size[0]}x{size[1]}.txt"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        await screen.pilot.pause(1)
+        file.write_text(steady(screen.text))
+        file.with_suffix(".svg").write_text(
+            re.sub(r"@font-face \{.*?\}", "", screen.app.export_screenshot(), flags=re.S)
+        )
+    await screen.until(lambda: steady(screen.text) == file.read_text())
+
+
+@pytest.mark.parametrize("size", [(120, 40), (80, 24)])
+async def test_main_states(launch, shop, server, size):
+    async with launch(size, model=None) as screen:
+        await check(screen, "first-run", size)
+    async with launch(size) as screen:
+        await check(screen, "empty", size)
+    server.script(shop.reply)
+    async with launch(size) as screen:
+        await screen.ask("Round VAT half up in shop/tax.py")
+    async with launch(size, latest=True) as screen:
+        for name, keys in {
+            "chat": (),
+            "review": ("ctrl+r", "y"),
+            "side-by-side": ("v",),
+            "files": ("ctrl+t", "enter", "down", "down", "space"),
+            "help": ("escape", "f1"),
+        }.items():
+            await screen.press(*keys)
+            await check(screen, name, size)

@@ -1,0 +1,60 @@
+"""The installed command in a real terminal."""
+
+import os
+import shlex
+import signal
+
+import pytest
+
+from support.programs import require
+from support.terminal import AGENT_TUI, Terminal
+
+
+@pytest.fixture
+def terminal(shop, tmp_path_factory):
+    require("tmux")
+    terminal = Terminal(tmp_path_factory.mktemp("tmux") / "s", shop.root)
+    yield terminal
+    terminal.close()
+
+
+def test_a_review_survives_kill_9_and_is_written_and_undone(terminal, shop, server):
+    server.script(shop.reply)
+    flags = ("--model", "openai/scripted", "--api-base", f"{server.url}/v1", "--edit-mode", "text")
+    terminal.launch(*flags)
+    terminal.wait_for("Ask")
+    terminal.type("Round VAT half up in shop/tax.py\r")
+    terminal.wait_for("2 hunks to review")
+    terminal.press("C-r", "y")
+    terminal.wait_for("1 accepted")
+    os.kill(terminal.pid, signal.SIGKILL)
+
+    terminal.launch("-c", *flags)
+    assert "Round VAT half up in shop/tax.py" in terminal.wait_for("as the tax")
+    terminal.wait_for("1 accepted · 1 left")
+    terminal.press("C-r", "n", "w")
+    terminal.wait_for("Wrote 1 hunk")
+    assert shop.read("shop/tax.py") == shop.tax.replace("round(net", "half_up(net")
+    terminal.press("Escape")
+    terminal.wait_for("^R review")
+    terminal.type("/undo\r")
+    terminal.wait_for("Undid")
+    assert shop.read("shop/tax.py") == shop.tax
+    terminal.press("C-q")
+    terminal.wait_for("status 0")
+
+
+def test_a_piped_reply_is_reviewed_from_the_keyboard(terminal, shop, tmp_path):
+    (reply := tmp_path / "reply.md").write_text(shop.reply)
+    terminal.shell(f"cat {shlex.quote(str(reply))} | {shlex.quote(AGENT_TUI)} apply --review")
+    terminal.wait_for("y accept")
+    terminal.press("A", "w", "C-q")
+    terminal.wait_for("status 0")
+    assert shop.read("shop/tax.py").count("half_up") == 2
+
+
+def test_a_mistyped_setting_is_a_plain_message(terminal, shop):
+    shop.write(".agent-tui.toml", 'modle = "x"\n')
+    terminal.shell(f"echo; {shlex.quote(AGENT_TUI)}")
+    screen = terminal.wait_for("status 2")
+    assert "modle" in screen and "Traceback" not in screen
