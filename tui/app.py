@@ -1,7 +1,9 @@
 """The workbench: four panes around one conversation."""
 
 import asyncio
+import gc
 import signal
+import sys
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from ..core.session.events import Event
     from .desk import Desk
 
+# Seconds in which the first frame and any keys typed during launch are drawn, before loading competes with them.
+_FIRST_KEYS = 0.1
 _LATER_IMPORTS = (".desk", ".commands", ".chat.history", ".review.sections", "rich.markdown", "pygments.lexers")
 
 
@@ -75,7 +79,7 @@ class WorkbenchApp(Reporting, App[None]):
         yield from (self._stage, self.status_bar)
 
     def on_ready(self) -> None:
-        self.attempt(self._open())
+        self.attempt(self._open)
 
     async def on_unmount(self) -> None:
         if self.opened.is_set():
@@ -85,6 +89,7 @@ class WorkbenchApp(Reporting, App[None]):
             await self._gateway.close()
 
     async def _open(self) -> None:
+        await asyncio.sleep(_FIRST_KEYS)
         try:
             self.desk = await asyncio.to_thread(self._make_desk)
             self.adopt_settings()
@@ -148,7 +153,7 @@ class WorkbenchApp(Reporting, App[None]):
     def on_prompt_sent(self, message: Prompt.Sent) -> None:
         first = message.text.split()[0]
         is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
-        self.attempt(self._command(message.text) if is_command else self._send(message.text))
+        self.attempt(self._command if is_command else self._send, message.text)
 
     def on_files_pane_listed(self) -> None:
         self.chat.prompt.update_suggestions()
@@ -157,7 +162,7 @@ class WorkbenchApp(Reporting, App[None]):
         self.action_command(message.line)
 
     def action_command(self, line: str) -> None:
-        self.attempt(self._command(line))
+        self.attempt(self._command, line)
 
     async def _command(self, line: str) -> None:
         await self.opened.wait()
@@ -256,6 +261,9 @@ class WorkbenchApp(Reporting, App[None]):
 
 
 def run_app(launch: Launch) -> int:
+    # A thread that loads or searches must hand over to the screen sooner than Python's usual 5 ms.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
     app = WorkbenchApp(launch)
     app.run()
     if draft := app.chat.prompt.text.strip():

@@ -1,6 +1,6 @@
 """A failure becomes a message on screen, never the end of the app."""
 
-from collections.abc import Awaitable, Generator
+from collections.abc import Awaitable, Callable, Generator
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -25,12 +25,11 @@ class Reporting:
         except UserError as error:
             app_of(self).notify(plain(str(error)), severity="error", timeout=8, markup=False)
 
-    def attempt(self, work: Awaitable[object], *, replacing: str = "") -> None:
+    def attempt(self, work: Callable[..., Awaitable[object]], *arguments: object, replacing: str = "") -> None:
         """Runs it beside the screen's other work, in place of any earlier work of the same name."""
 
         async def reported() -> None:
             with self.reporting():
-                await work
+                await work(*arguments)
 
-        worker = reported()
-        app_of(self).run_worker(worker, group=replacing or "default", exclusive=bool(replacing))
+        app_of(self).run_worker(reported, group=replacing or "default", exclusive=bool(replacing))

@@ -19,18 +19,20 @@ class Terminal:
         return subprocess.run(command, capture_output=True, text=True, check=check, input=text).stdout
 
     def launch(self, *arguments, program=AGENT_TUI):
-        self.shell(f"exec {shlex.join([program, *arguments])}")
+        noting_pid = ["sh", "-c", 'echo $$ > "$0"; exec "$@"', f"{self.socket}.pid"]
+        self.shell(shlex.join([*noting_pid, program, *arguments]))
 
     def shell(self, line):
         self.tmux("kill-session", "-t", "app", check=False)
         width, height = map(str, self.size)
-        start = ("start-server", ";", "set", "-g", "exit-empty", "off", ";", "set", "-g", "remain-on-exit", "on", ";")
+        script = f'export COLORTERM=truecolor; {line}; echo "status $?"; read -r _'
+        start = ("start-server", ";", "set", "-g", "exit-empty", "off", ";")
         session = ("new-session", "-d", "-s", "app", "-x", width, "-y", height, "-c", str(self.folder))
-        self.tmux(*start, "set", "-g", "status", "off", ";", *session, f"export COLORTERM=truecolor; {line}")
+        self.tmux(*start, "set", "-g", "status", "off", ";", *session, script)
 
     @property
     def pid(self):
-        return int(self.tmux("display", "-p", "-t", "app", "#{pane_pid}"))
+        return int(Path(f"{self.socket}.pid").read_text())
 
     def press(self, *keys):
         self.tmux("send-keys", "-t", "app", *keys)

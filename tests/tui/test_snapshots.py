@@ -10,9 +10,8 @@ SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 
 
 def steady(text):
-    """Without clock times and durations."""
-    text = re.sub(r"\d\d:\d\d(:\d\d)?", lambda time: re.sub(r"\d", "0", time[0]), text)
-    return re.sub(r"\b\d+\.\ds\b", lambda seconds: " " * len(seconds[0]), text) + "\n"
+    """Without clock times."""
+    return re.sub(r"\d\d:\d\d(:\d\d)?", lambda time: re.sub(r"\d", "0", time[0]), text) + "\n"
 
 
 async def check(screen, name, size):
@@ -27,7 +26,8 @@ async def check(screen, name, size):
 
 
 @pytest.mark.parametrize("size", [(120, 40), (80, 24)])
-async def test_main_states(launch, shop, server, size):
+async def test_main_states(launch, shop, server, size, monkeypatch):
+    monkeypatch.setattr("agent_tui.core.session.narration.duration", lambda _: "")
     async with launch(size, model=None) as screen:
         await check(screen, "first-run", size)
     async with launch(size) as screen:

@@ -58,7 +58,7 @@ class FilesPane(Pane):
         self._show_selection()
         self.reload()
         if not agent.bench.session.events:
-            self.attempt(self.load_selection())
+            self.attempt(self.load_selection)
 
     def show(self, event: "Event") -> None:
         from ...core.session import events
@@ -85,7 +85,7 @@ class FilesPane(Pane):
 
     def reload(self) -> None:
         if self.agent:
-            self.attempt(self._list(), replacing="listing")
+            self.attempt(self._list, replacing="listing")
 
     async def load_selection(self) -> None:
         from ...core.files.selection import load_selection
@@ -157,7 +157,7 @@ class FilesPane(Pane):
         if self.tree_view.selection != frozenset(selection):
             self.tree_view.selection = frozenset(selection)
             self.tree_view.rebuild()
-        self.attempt(self._weigh(selection), replacing="weighing")
+        self.attempt(self._weigh, selection, replacing="weighing")
 
     async def _weigh(self, selection: tuple[str, ...]) -> None:
         from ...core.session.narration import thousands
