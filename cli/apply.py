@@ -16,7 +16,7 @@ from ..core.review.writer import Writer
 from ..core.text import count
 from ..memory.journal import DiskJournal
 from .options import current_project
-from .output import progress, result
+from .output import print_diff, progress, result
 
 EXAMPLES = """
   agent-tui apply reply.md              all of its edits, or none
@@ -91,7 +91,7 @@ def _report(staging: Staging, proposal: Proposal, *, written: bool) -> dict[str,
 
 def _tell(staging: Staging, proposal: Proposal, *, written: bool, dry_run: bool) -> None:
     if dry_run:
-        result(unified_diff(proposal.changes))
+        print_diff(proposal.changes)
     for change in proposal.changes if written else ():
         added, removed = sum(h.added for h in change.hunks), sum(h.removed for h in change.hunks)
         result(f"{change.kind} {change.path}  +{added} -{removed}\n")

@@ -1,13 +1,12 @@
 """The `agent-tui` command. A subcommand's module is imported only when it is chosen."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from ..core.errors import UserError
-from .output import complain
+from .output import complain, discard_results
 
 COMMANDS = {
     "run": "Ask for a change without the screen, and print its diff.",
@@ -30,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_results()
         return 141
     except Exception as error:
         from ..core.crash import log_crash

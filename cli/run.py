@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import UsageError, UserError
-from ..core.files import Project
+from ..core.files import FileRefused, Project
 from ..core.llm.gateway import Gateway
-from ..core.review.patch import unified_diff
+from ..core.llm.messages import Models
 from ..core.session import events
 from ..core.session.narration import Narrator, questions_text
+from ..core.session.session import Listener
 from ..core.text import count
 from ..core.user_files import decode_text
 from ..core.workbench import Workbench
 from ..memory.disk import DiskMemory
 from .options import add_model_flags, add_session_flags, check_session_flags, current_project, setting_flags
-from .output import progress, result
+from .output import discard_results, print_diff, progress, result
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
@@ -46,25 +47,32 @@ def main(options: Namespace) -> int:
     task = decode_text(sys.stdin.buffer.read(), "The task") if options.task == "-" else options.task
     if not task.strip():
         raise UsageError("The task is empty.", 'Say what to do, as in: agent-tui run "Add a docstring to tax.py"')
-    return asyncio.run(_run(options, task))
+    return asyncio.run(_with_gateway(options, task))
 
 
-async def _run(options: Namespace, task: str) -> int:
-    project, memory = current_project(), DiskMemory()
-    files = [_existing(project, name) for name in options.file]
+async def _with_gateway(options: Namespace, task: str) -> int:
     # The gateway loads in its own process while the settings and the session load here.
     async with Gateway() as gateway:
-        settings = _settings(project, options)
-        settings.model_spec()
-        resumes = options.latest or options.resume
-        log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
-        async with aclosing(Workbench.open(project, settings, gateway, log, memory.journal(project))) as bench:
-            bench.session.listen(_print_json if options.json else _Reporter().tell)
-            return _conclude(bench, await _turn(bench, task, files), options)
+        return await run(options, task, gateway)
+
+
+async def run(options: Namespace, task: str, models: Models) -> int:
+    project, memory = current_project(), DiskMemory()
+    files = [_existing(project, name) for name in options.file]
+    settings = _settings(project, options)
+    settings.model_spec()
+    resumes = options.latest or options.resume
+    log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
+    async with aclosing(Workbench.open(project, settings, models, log, memory.journal(project))) as bench:
+        ending = await _turn(bench, task, files, _print_json if options.json else _Reporter().tell)
+        return _conclude(bench, ending, options)
 
 
 def _existing(project: Project, name: str) -> str:
-    file = project.read(str(Path(name).absolute()))
+    try:
+        file = project.read(str(Path(name).absolute()))
+    except FileRefused as error:
+        raise UsageError(f"--file: {error.cause}", error.hint) from None
     if file is None:
         raise UsageError(f"--file {name} does not exist.", "Give the path from the current folder.")
     return file.path
@@ -79,12 +87,23 @@ def _settings(project: Project, options: Namespace) -> "Settings":
     return loaded.settings
 
 
-async def _turn(bench: Workbench, task: str, files: list[str]) -> events.TurnEnded:
+async def _turn(bench: Workbench, task: str, files: list[str], report: Listener) -> events.TurnEnded:
     from ..core.agent.agent import Agent
 
-    agent = Agent(bench)
+    agent, loop = Agent(bench), asyncio.get_running_loop()
+
+    def tell(event: events.Event) -> None:
+        try:
+            report(event)
+        except BrokenPipeError:
+            discard_results()
+            loop.call_soon(agent.cancel)
+
+    for event in bench.session.events[bench.session.restored :]:
+        tell(event)
+    bench.session.listen(tell)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(stop, agent.cancel)
+        loop.add_signal_handler(stop, agent.cancel)
     agent.send(task, files=files)
     return await agent.wait()
 
@@ -93,7 +112,7 @@ def _conclude(bench: Workbench, ending: events.TurnEnded, options: Namespace) ->
     review, resume = bench.review, f"agent-tui --resume {bench.session.id}"
     offered = review.proposal.keeping("pending", "accepted")
     if not options.json:
-        result(unified_diff(offered.changes))
+        print_diff(offered.changes)
     if ending.outcome == "needs_clarification":
         progress(f'Answer with: agent-tui run --resume {bench.session.id} "…"')
         return _NEEDS_CLARIFICATION

@@ -25,4 +25,6 @@ def main(options: Namespace) -> int:
         return 0
     entry = writer.take_back("redo" if options.redo else "undo", partial=options.partial)
     result("".join(f"{'restored' if swap.after else 'removed'} {swap.path}\n" for swap in entry.swaps))
+    if not entry.swaps:
+        progress("No file was changed: your own edits have replaced all of it.")
     return 0

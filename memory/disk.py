@@ -5,7 +5,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -35,7 +35,17 @@ class StoredSession:
             raise UserError(f"Session {self.id} cannot be read: {error.strerror}.") from None
 
     def summary(self) -> Summary:
-        return summarise(self.events())
+        """One session that cannot be read must not spoil a list, so its title says why."""
+        try:
+            return summarise(self.events())
+        except UserError as error:
+            return replace(summarise([]), title=f"({error.cause})")
+
+    def holds(self, text: str) -> bool:
+        try:
+            return holds_text(self.events(), text)
+        except UserError:
+            return False
 
     @property
     def size(self) -> int:
@@ -88,7 +98,7 @@ class DiskMemory:
             for each in self._stored(project)
             if (since is None or each.updated >= since.astimezone())
             and (until is None or each.updated < until.astimezone())
-            and (not text or holds_text(each.events(), text))
+            and (not text or each.holds(text))
         ]
         return sorted(found, key=lambda each: each.updated, reverse=True)
 

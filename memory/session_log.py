@@ -43,7 +43,8 @@ class DiskLog:
         self._streaming: int | None = None
         self._held_back = b""
         self._torn = False
-        if (folder / EVENTS).exists():
+        self._begun = (folder / EVENTS).exists()
+        if self._begun:
             with self._storage():
                 self._open()
 
@@ -62,7 +63,8 @@ class DiskLog:
                 self._stream(event)
                 return
             self._held_back += line  # If this write fails, the next one makes up for it.
-            if self._events is not None or not isinstance(event, Selected | Notice):
+            self._begun = self._begun or not isinstance(event, Selected | Notice)
+            if self._begun:
                 self._flush()
             if isinstance(event, Replied | Retrying) and self._streaming is not None:
                 os.ftruncate(self._streaming, 0)
@@ -143,7 +145,7 @@ def read_events(folder: Path) -> tuple[list[Event], int]:
     with suppress(FileNotFoundError):
         # A crash can leave the pieces of a reply that is also stored whole.
         latest = next((event.id for event in reversed(events) if isinstance(event, Replied | Retrying)), 0)
-        events += [piece for piece in _decode_all(folder / _STREAMING)[0] if piece.parent > latest]
+        events += [piece for piece in _decode_all(folder / _STREAMING)[0] if piece.parent >= latest]
     return events, damaged
 
 

@@ -1,11 +1,11 @@
 """The tools that read and edit the staged view."""
 
 import asyncio
-from fnmatch import fnmatch
 
 from .. import edits
 from ..errors import UserError
 from ..files import File
+from ..files.globs import glob_matcher
 from ..files.search import search_files
 from ..text import count
 from .tool import Result, tool
@@ -42,9 +42,9 @@ async def list_files(turn: Turn, path: str = "", glob: str = "") -> Result:
     """List the project's files, or those under the folder `path`, or those matching `glob`."""
     view = turn.bench.review.view
     folder = f"{view.resolve(path or '.')}/".removeprefix("./")
-    patterns = (glob or "*", f"*/{glob}", glob.replace("**/", ""))
+    matches = glob_matcher(glob or "*")
     paths = [p for p in await asyncio.to_thread(view.paths) if p.startswith(folder)]
-    paths = [p for p in paths if any(fnmatch(p, pattern) for pattern in patterns)] if glob else paths
+    paths = [p for p in paths if matches(p) or matches(p.removeprefix(folder))]
     rows = paths
     if len(paths) > _MAX_PATHS and not glob:
         tops = (p.removeprefix(folder).partition("/") for p in paths)
@@ -119,6 +119,7 @@ def _staged(turn: Turn, edit: edits.Edit) -> Result:
         return Result("\n".join(each.explain() for each in staging.unplaced), staging.unplaced[0].reason, ok=False)
     if not staging.files:
         return Result("Nothing changed: the file is like that already.", "already applied")
+    turn.edited_by_tool = True
     hunks = (hunk for hunk in turn.bench.review.proposal.hunks if hunk.path in staging.files)
     warnings = dict.fromkeys(flag.note for hunk in hunks for flag in hunk.flags if flag.kind in ("syntax", "shrinks"))
     return Result(" ".join([f"Staged {', '.join(staging.files)}.", *warnings]), "staged")

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from ..edits import parse_reply
 from ..errors import UserError
+from ..llm.history import encodable
 from ..llm.messages import Chunk, Completion, ModelError, Request, Retry, ToolCall
 from ..session import events
 from ..text import count, shorten
@@ -24,12 +25,12 @@ async def converse(turn: Turn) -> None:
     repairs = 0
     while not turn.questions:
         turn.budget.take_step()
-        reply, tools = await _ask(turn, composer)
+        reply = await _ask(turn, composer)
         for call in reply.message.tool_calls:
             await _use_tool(turn, call, cut_off=reply.cut_off)
         # After edits by tool, a diff in the closing words is a recap and no new edit.
         finished = not reply.message.tool_calls
-        if finished and turn.mode.edits and not (tools and turn.edited) and not _stage_text(turn, reply):
+        if finished and turn.mode.edits and not turn.edited_by_tool and not _stage_text(turn, reply):
             finished, repairs = False, repairs + 1
             if repairs > _TEXT_REPAIRS:
                 raise UserError("Some of the model's edits still cannot be placed.", "They are listed in review.")
@@ -37,7 +38,7 @@ async def converse(turn: Turn) -> None:
             return
 
 
-async def _ask(turn: Turn, composer: Composer) -> tuple[Completion, bool]:
+async def _ask(turn: Turn, composer: Composer) -> Completion:
     bench = turn.bench
     model, edit_mode = bench.settings.model_spec(), bench.settings.edit_mode
     info = await bench.models.describe(model)
@@ -46,7 +47,7 @@ async def _ask(turn: Turn, composer: Composer) -> tuple[Completion, bool]:
     request = await composer.compose(model, info.context_window, tools=tools)
     turn.emit(events.Requested(model.name, request_tokens(request), info.context_window))
     try:
-        return await _stream(turn, request), tools
+        return await _stream(turn, request)
     except ModelError as error:
         if error.kind != "no_tools" or edit_mode != "auto" or not tools:
             raise
@@ -91,7 +92,9 @@ async def _use_tool(turn: Turn, call: ToolCall, *, cut_off: bool) -> None:
 
 def _arguments(call: ToolCall) -> Arguments | None:
     try:
-        arguments: Any = json.loads(call.arguments or "{}", strict=False)
+        written = json.loads(call.arguments or "{}", strict=False)
+        # An escape can stand for half a character, which could be neither stored nor staged.
+        arguments: Any = json.loads(encodable(json.dumps(written, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return None
     if not isinstance(arguments, dict):

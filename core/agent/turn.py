@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..edits import Edit, Staging, Unplaced
+from ..files import File, FileRefused, FileView
 from ..session.events import Event, Question
 from ..workbench import Workbench
 from .budget import Budget
@@ -30,21 +31,49 @@ class Turn:
     files: list[str] = field(default_factory=list[str])
     """Sent whole with the request."""
     questions: list[Question] = field(default_factory=list[Question])
-    edited: bool = False
+    edited_by_tool: bool = False
     _failed_at: dict[Unplaced, int] = field(default_factory=dict[Unplaced, int])
 
     def emit(self, event: Event) -> None:
         self.bench.session.emit(event)
 
     def stage(self, edits: Sequence[Edit]) -> Staging:
-        """A new attempt at a file takes the place, in review, of the earlier steps' failures there."""
+        """Earlier failures that these edits do again leave the review."""
         review = self.bench.review
+        before = review.view
         staging = review.stage(edits, self.files)
-        tried = {*staging.files, *(each.path for each in (*staging.unplaced, *staging.already_applied))}
-        earlier = [each for each, step in self._failed_at.items() if step < self.budget.steps]
-        review.dismiss([e for e in earlier if (e.path in tried or not e.candidates) and e not in staging.unplaced])
+        failures = [each for each in review.proposal.unplaced if each not in staging.unplaced]
+        # Only a later step has heard of a failure, so only that can be a new attempt at it.
+        heard = {each for each, step in self._failed_at.items() if step < self.budget.steps}
+        review.dismiss(
+            [f for f in failures if _brings(staging, f, before) or (f in heard and _retries(staging, f, before))]
+        )
         self._failed_at |= dict.fromkeys(staging.unplaced, self.budget.steps)
         if staging.files:
-            self.edited = True
             self.budget.note_progress()
         return staging
+
+
+def _brings(staging: Staging, failure: Unplaced, before: FileView) -> bool:
+    """Whether the failed edit's new text has now landed, in whichever file."""
+    new = failure.new.strip()
+    files = (file for file in staging.files.values() if file)
+    return bool(new) and any(_text(file).count(new) > _text(_read(before, file.path)).count(new) for file in files)
+
+
+def _retries(staging: Staging, failure: Unplaced, before: FileView) -> bool:
+    """Whether the same file was tried again. If the failure named no real file, any may have been meant."""
+    tried = {*staging.files, *(each.path for each in (*staging.unplaced, *staging.already_applied))}
+    file = _read(before, failure.path)
+    return file is None or not tried.isdisjoint((failure.path, file.path))
+
+
+def _read(view: FileView, path: str) -> File | None:
+    try:
+        return view.read(path)
+    except FileRefused:
+        return None
+
+
+def _text(file: File | None) -> str:
+    return file.text.replace("\r\n", "\n") if file else ""

@@ -1,6 +1,7 @@
 """The working tree: the one place where a path from outside becomes a path on disk."""
 
 import os
+import re
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from .file import File
 from .secret_files import IGNORE_FILE, secret_test
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+_NOT_IN_NAMES = re.compile("[\0\ud800-\udfff]")
 
 
 class FileRefused(UserError):
@@ -55,7 +57,7 @@ class Project:
         return cls(next((folder for folder in (start, *above) if (folder / ".git").exists()), start))
 
     def resolve(self, path: str, *, follow: bool = True) -> str:
-        if not path or "\0" in path:
+        if not path or _NOT_IN_NAMES.search(path):
             raise FileRefused(f"{path!r} is not a file name.")
         given = self.root / path
         real = Path(os.path.realpath(given))

@@ -60,6 +60,8 @@ async def search_files(
 
 def _holding(project: Project, pattern: str, ignore_case: bool) -> Iterable[str]:
     """The files that may hold a match."""
+    if "\0" in pattern:  # No program can be given it.
+        return project.paths()
     in_git = has_git(project.root)
     if shutil.which("rg"):
         skipped = [f"--glob=!{name}" for name in ([".git"] if in_git else ARTEFACTS)]

@@ -11,9 +11,12 @@ from ..files import File
 from ..files.file import Source
 from ..session.events import Decided, Event, ProposalChanged
 from ..session.log import SessionLog
+from ..user_files import check_version
 from .change import Change
 from .hunk import Decision, Hunk
 from .proposal import Proposal
+
+_VERSION = 1
 
 
 class _File(msgspec.Struct):
@@ -45,7 +48,9 @@ class Checkpoints:
         self._stored: dict[str, tuple[ref[Change], str]] = {}
 
     def save(self, proposal: Proposal) -> str:
-        return self._put(_Proposal(1, [self._save_change(change) for change in proposal.changes], proposal.unplaced))
+        return self._put(
+            _Proposal(_VERSION, [self._save_change(change) for change in proposal.changes], proposal.unplaced)
+        )
 
     def restore(self, events: Sequence[Event]) -> Proposal:
         """The proposal as it stood after these events."""
@@ -66,6 +71,7 @@ class Checkpoints:
     def _load(self, digest: str) -> Proposal:
         try:
             stored = msgspec.json.decode(self._log.get_blob(digest), type=_Proposal)
+            check_version(stored.version, _VERSION, "Their record")
             changes = [msgspec.json.decode(self._log.get_blob(each), type=_Change) for each in stored.changes]
         except msgspec.DecodeError as error:
             raise UserError(f"Its record is damaged: {error}.") from None

@@ -1,16 +1,26 @@
 """Changes as the text of a git patch."""
 
+import re
 from collections.abc import Iterable, Iterator
 
+from ..diff import diff_lines
 from ..files import File
 from .change import Change
 from .hunk import CONTEXT, Hunk, group
 
+_GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', **{chr(code): f"\\{code:03o}" for code in (*range(32), 127)}}
 
 
 def unified_diff(changes: Iterable[Change]) -> str:
-    return "".join(line for change in changes for line in _file(change))
+    """To read: the files' text, whatever their encoding."""
+    return "".join(line for change in changes for line in _file(change, _text_hunks(change)))
+
+
+def git_patch(changes: Iterable[Change]) -> bytes:
+    """To apply: the files' own bytes, BOM and all."""
+    lines = (line for change in changes for line in _file(change, _byte_hunks(change)))
+    return "".join(lines).encode(errors="surrogateescape")
 
 
 def hunk_diff(change: Change, hunk: Hunk) -> str:
@@ -18,7 +28,21 @@ def hunk_diff(change: Change, hunk: Hunk) -> str:
     return unified_diff([change.with_only([hunk])])
 
 
-def _file(change: Change) -> Iterator[str]:
+def _text_hunks(change: Change) -> Iterator[str]:
+    splices = (splice for hunk in change.hunks for splice in hunk.splices)
+    for line in _hunks(change.before.lines if change.before else (), group(change.path, splices)):
+        yield f"{line}\n" if line.endswith("\r") else line
+
+
+def _byte_hunks(change: Change) -> Iterator[str]:
+    before, after = (
+        tuple(_GIT_LINE.findall(file.data.decode(errors="surrogateescape"))) if file else ()
+        for file in (change.before, change.after)
+    )
+    return _hunks(before, group(change.path, diff_lines(before, after)))
+
+
+def _file(change: Change, hunks: Iterable[str]) -> Iterator[str]:
     before, after = change.before, change.after
     old_path = before.path if before else change.path
     old, new = _quoted(f"a/{old_path}"), _quoted(f"b/{change.path}")
@@ -35,10 +59,10 @@ def _file(change: Change) -> Iterator[str]:
     if any(file and file.binary for file in (before, after)):
         if not (before and after and before.data == after.data):
             yield f"Binary files {old} and {new} differ\n"
-    elif hunks := group(change.path, (splice for hunk in change.hunks for splice in hunk.splices)):
+    elif body := list(hunks):
         # The tab tells `patch` where a name with spaces ends.
         yield from (f"{mark} {name}{chr(9) * (' ' in name)}\n" for mark, name in (("---", old), ("+++", new)))
-        yield from _hunks(before.lines if before else (), hunks)
+        yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in body)
 
 
 def _hunks(lines: tuple[str, ...], hunks: list[Hunk]) -> Iterator[str]:
@@ -57,10 +81,7 @@ def _hunks(lines: tuple[str, ...], hunks: list[Hunk]) -> Iterator[str]:
 
 
 def _marked(mark: str, lines: Iterable[str]) -> Iterator[str]:
-    for line in lines:
-        yield mark + (line if line.endswith("\n") else f"{line}\n")
-        if not line.endswith(("\n", "\r")):
-            yield "\\ No newline at end of file\n"
+    return (mark + line for line in lines)
 
 
 def _range(start: int, length: int) -> str:

@@ -55,7 +55,8 @@ class Review:
 
     def changed_since_read(self, path: str) -> bool:
         """Whether the person has edited the file since the model read it, in a way that no rebase will merge."""
-        return self._project.resolve(path) in self._outdated
+        path = self._project.resolve(path)
+        return path in self._outdated or (path not in self._as_read and self._changed_while_closed(path))
 
     def stage(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
         base = StagedView(self._project, self._as_read)
@@ -154,6 +155,14 @@ class Review:
     def _follow(self, entry: Entry) -> None:
         """The model is told of our own writes, so they outdate nothing that it has read."""
         self._as_read |= {swap.path: swap.after for swap in entry.swaps if swap.path in self._as_read}
+
+    def _changed_while_closed(self, path: str) -> bool:
+        """What the model read before a resume is not stored, so the file's time has to tell."""
+        earlier = self._session.events[: self._session.restored]
+        try:
+            return bool(earlier) and (self._project.root / path).stat().st_mtime > earlier[-1].time
+        except OSError:
+            return False
 
     def _is_on_disk(self, path: str, file: File | None) -> bool:
         try:

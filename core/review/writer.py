@@ -161,4 +161,5 @@ def _is_ours(current: File | None, swap: Swap) -> bool:
         return current == swap.after
     # A write in place that was cut short leaves the start of the new bytes over the old ones.
     written = len(os.path.commonprefix([current.data, swap.after.data]))  # noqa: RUF071 - bytes, not paths
-    return current.data == swap.after.data or current.data[written:] == swap.before.data[written:] != b""
+    cut_short = len(current.data) >= len(swap.before.data) and current.data[written:] == swap.before.data[written:]
+    return cut_short or current.data == swap.after.data

@@ -83,6 +83,7 @@ def _moment(event: events.Event) -> Step | None:
 def transcript(told: Iterable[events.Event]) -> Iterator[str]:
     """The conversation as blocks of Markdown."""
     narrator = Narrator()
+    unfinished = ""
     for event in told:
         step = narrator.tell(event)
         match event:
@@ -91,13 +92,15 @@ def transcript(told: Iterable[events.Event]) -> Iterator[str]:
             case events.Replied() if event.message.text.strip():
                 yield f"\n{plain(event.message.text).strip()}\n"
             case events.Streamed():
-                yield plain(event.text)
+                unfinished += event.text
             case events.Asked():
                 yield questions_text(event)
             case _ if step and not isinstance(event, events.Replied):
                 yield f"- {step}"
             case _:
                 pass
+    if unfinished:
+        yield f"\n{plain(unfinished)}"
 
 
 def questions_text(asked: events.Asked) -> str:

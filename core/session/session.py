@@ -28,6 +28,8 @@ class Session:
         self._last_id = max((event.id for event in stored), default=0)
         for event in latest_branch(stored):
             self._take(event)
+        self.restored = len(self.events)
+        """How many of `events` come from the log."""
         if damaged:
             self.emit(Notice(f"Skipped {count(damaged, 'damaged record')} of this session.", "warning"))
         if self.state.in_turn:
@@ -57,7 +59,7 @@ class Session:
             listener(event)
         if failure:
             self.report_unsaved(failure)
-        else:
+        elif not isinstance(event, Streamed):
             self._saving = True
 
     def report_unsaved(self, error: UserError) -> None:

@@ -33,6 +33,7 @@ class Layer:
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Layer":
+        _refuse_near_misses(environment)
         given = {key: environment.get(ENVIRONMENT_PREFIX + key.upper(), "").strip() for key in Settings.model_fields}
         values = {key: _from_text(key, text) for key, text in given.items() if text}
         return cls("the environment", _checked(values, lambda key: ENVIRONMENT_PREFIX + key.upper()))
@@ -40,6 +41,15 @@ class Layer:
     @classmethod
     def from_flags(cls, flags: Mapping[str, Any]) -> "Layer":
         return cls("the command line", _checked(flags, lambda key: f"--{key.replace('_', '-')}"))
+
+
+def _refuse_near_misses(environment: Mapping[str, str]) -> None:
+    """A name that is like no setting may be meant for something else, and is let be."""
+    for name in (name for name in environment if name.startswith(ENVIRONMENT_PREFIX)):
+        key = name.removeprefix(ENVIRONMENT_PREFIX)
+        close = get_close_matches(key.upper(), map(str.upper, Settings.model_fields), 1, cutoff=0.8)
+        if close and close != [key]:
+            raise UsageError(f"{name} is no setting.", f"Did you mean {ENVIRONMENT_PREFIX}{close[0]}?")
 
 
 def _from_text(key: str, text: str) -> Any:

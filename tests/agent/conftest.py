@@ -1,0 +1,35 @@
+import pytest
+
+from agent_tui.core.agent.agent import Agent
+from agent_tui.core.settings import Settings
+from agent_tui.core.workbench import Workbench
+from agent_tui.memory.disk import DiskMemory
+from support.reviewing import LINES
+
+
+@pytest.fixture
+def start(workspace, server, gateway):
+    workspace.write("a.txt", LINES)
+
+    def started(**given):
+        memory, project = DiskMemory(), workspace.project
+        settings = Settings(**{"model": "openai/scripted", "api_base": server.url, "retries": 0} | given)
+        return Agent(Workbench.open(project, settings, gateway, memory.create(project), memory.journal(project)))
+
+    return started
+
+
+@pytest.fixture
+def ask(start, server):
+    """One whole turn with these replies."""
+
+    async def asked(*replies, text="Go", files=(), outcome="done", **settings):
+        server.script(*replies)
+        agent = start(**settings)
+        agent.send(text, files=files)
+        ending = await agent.wait()
+        assert ending.outcome == outcome, ending
+        assert not server.replies
+        return agent.bench
+
+    return asked

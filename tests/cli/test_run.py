@@ -1,0 +1,137 @@
+import json
+import os
+import time
+
+import pytest
+
+from agent_tui.cli import run as command
+from agent_tui.cli.main import parser_for
+from agent_tui.core.errors import UserError
+from support.model_server import Fail, ModelServer, Say, call
+from support.reviewing import LINES, block, open_review, shout
+
+SHOUT = block("a.txt", "line 3", "LINE 3")
+
+
+@pytest.fixture
+def run(server, gateway, capsys, monkeypatch):
+    """`agent-tui run` on the shared gateway. Gives the exit status, stdout and stderr."""
+    monkeypatch.setenv("AGENT_TUI_MODEL", "openai/scripted")
+    monkeypatch.setenv("AGENT_TUI_API_BASE", server.url)
+
+    async def ran(*arguments, replies=()):
+        server.script(*replies)
+        try:
+            status = await command.run(parser_for("run").parse_args([*arguments, "Go"]), "Go", gateway)
+        except UserError as error:
+            return error.exit_status, "", str(error)
+        return status, *capsys.readouterr()
+
+    return ran
+
+
+async def test_yes_writes_earlier_turns_too_but_not_what_was_rejected(run, workspace):
+    status, out, err = await run(replies=[SHOUT + block("a.txt", "line 15", "LINE 15")])
+    assert (status, workspace.read("a.txt")) == (0, LINES)
+    assert "+LINE 3\n" in out and "2 hunks not written" in err
+    session, review = open_review(workspace.project, resume=True)
+    review.decide([review.proposal.hunks[1].id], "rejected")
+    session.log.close()
+    assert (await run("-c", "--yes", replies=[block("a.txt", "line 28", "LINE 28")]))[0] == 0
+    assert workspace.read("a.txt") == shout(LINES, 3, 28)
+
+
+async def test_yes_writes_all_but_clashes_and_our_own_settings(run, workspace):
+    workspace.write("b.py", "x = 1\n")
+
+    def reply(_):
+        workspace.write("a.txt", LINES.replace("line 3\n", "mine\n"))
+        others = block("a.txt", "line 20", "LINE 20") + block("b.py", "x = 1", "x = (")
+        return SHOUT + others + block(".agent-tui.toml", "", "retries = 1")
+
+    status, _, err = await run("--yes", "--file", "a.txt", replies=[reply])
+    assert workspace.files() == {"a.txt": shout(LINES, 20).replace("line 3\n", "mine\n").encode(), "b.py": b"x = (\n"}
+    assert status == 1 and "only from review" in err
+
+
+@pytest.mark.parametrize(("second", "status"), [(block("a.txt", "line 20", "LINE 20"), 0), ("I give up", 1)])
+async def test_yes_writes_only_once_every_edit_is_placed(run, workspace, second, status):
+    assert (await run("--yes", replies=[SHOUT + block("a.txt", "no such words", "LINE 20"), second]))[0] == status
+    assert workspace.read("a.txt") == (LINES if status else shout(LINES, 3, 20))
+
+
+async def test_a_whole_file_is_not_written_over_edits_made_between_two_runs(run, workspace):
+    reading = Say(calls=[call("read_file", path="a.txt")])
+    writing = Say(calls=[call("write_file", path="a.txt", content=shout(LINES, 3))])
+    await run(replies=[reading, "Read"])
+    os.utime(workspace.write("a.txt", "mine\n" + LINES), (time.time() + 1,) * 2)
+    assert "changed since you read it" in (await run("-c", "--yes", replies=[writing, "Oh"]))[2]
+    assert workspace.read("a.txt") == "mine\n" + LINES
+    await run("-c", "--yes", replies=[reading, writing, "Done"])
+    assert workspace.read("a.txt") == shout(LINES, 3)
+
+
+async def test_json_prints_only_events(run):
+    _, out, _ = await run("--json", "--yes", replies=[SHOUT])
+    kinds = [json.loads(line)["type"] for line in out.splitlines()]
+    assert (kinds[0], kinds[-1]) == ("prompted", "written") and {"streamed", "staged", "turn_ended"} < set(kinds)
+
+
+async def test_a_question_is_status_3(run):
+    status, _, err = await run("--yes", replies=[Say(calls=[call("ask_user", question="Which?", options=["This"])])])
+    assert status == 3 and "Which?\n  1. This" in err
+
+
+@pytest.mark.parametrize("place", ["subfolder", "worktree", "empty repository"])
+async def test_files_are_named_from_the_current_folder(run, workspace, server, monkeypatch, tmp_path, place):
+    workspace.write("src/b.txt", "inside b\n")
+    workspace.git("init", "-q") if place == "empty repository" else workspace.commit()
+    if place == "worktree":
+        workspace.git("worktree", "add", "-q", tmp_path / "tree")
+    root = tmp_path / "tree" if place == "worktree" else workspace.root
+    monkeypatch.chdir(root / "src")
+    assert (await run("--yes", "--file", "b.txt", replies=[SHOUT]))[0] == 0
+    assert '<file path="src/b.txt">\ninside b' in server.requests[0]["messages"][-1]["content"]
+    assert (root / "a.txt").read_text() == shout(LINES, 3)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("--file", "gone.txt"), ("--file", "."), ("--file", "\udcff"), ("--edit-mode", "txt"), ("--max-steps", "many")],
+)
+async def test_a_wrong_argument_is_status_2(run, arguments):
+    status, _, err = await run(*arguments)
+    assert status == 2 and arguments[0] in err
+
+
+async def test_a_wrong_key_is_status_1_and_loses_no_work(run, workspace):
+    editing = Say(calls=[call("edit_file", path="a.txt", old="line 3\n", new="LINE 3\n")])
+    status, out, err = await run("--yes", replies=[editing, Fail(401, "Incorrect API key")])
+    assert (status, workspace.read("a.txt")) == (1, LINES)
+    assert "Incorrect API key" in err and "+LINE 3" in out
+
+
+async def test_a_server_that_is_down_is_named(run):
+    with ModelServer() as gone:
+        pass
+    status, _, err = await run("--api-base", gone.url)
+    assert status == 1 and gone.url.removeprefix("http://") in err
+
+
+async def test_escape_codes_never_reach_the_terminal_as_progress(run):
+    odd = Say("[/b] \x1b[2Jhello", calls=[call("write_file", path="[/b]\x1b[2J.txt", content="x\n")])
+    status, _, err = await run("--yes", replies=[odd, "Done"])
+    assert status == 0 and "[/b] hello" in err and "\x1b" not in err
+
+
+async def test_an_untrusted_project_is_told_and_not_obeyed(run, workspace):
+    workspace.write(".agent-tui.toml", "max_steps = 1\n")
+    status, _, err = await run(replies=[Say(calls=[call("list_files")]), "Done"])
+    assert status == 0 and "agent-tui trust" in err
+
+
+async def test_damage_found_on_resuming_is_told(run, home):
+    await run(replies=["Hello"])
+    with next(home.rglob("events.jsonl")).open("a") as log:
+        log.write('{"type":"promp')
+    assert "1 damaged record" in (await run("-c", replies=["Again"]))[2]

@@ -1,0 +1,109 @@
+import itertools
+
+import pytest
+
+from agent_tui.core.edits import move_file, replace_text, write_file
+from agent_tui.core.errors import UserError
+from support.reviewing import LINES, accept_all, open_review, propose, shout
+
+
+def told(session):
+    return "\n".join(message.text for message in session.state.history())
+
+
+def test_only_accepted_hunks_are_written_and_undecided_ones_stay(workspace, session, review):
+    review.stage([replace_text("a.txt", "line 2\n", "two\nlines\n")])
+    first, second, _ = propose(review, 14, 27)
+    review.decide([first.id], "accepted")
+    review.decide([second.id], "rejected")
+    review.comment(second.id, "No shouting")
+    review.write()
+    assert workspace.read("a.txt") == (written := LINES.replace("line 2\n", "two\nlines\n"))
+    assert review.view.read("a.txt").text == shout(written, 27)
+    for words in ("rejected this hunk at a.txt:14", "+LINE 14", "No shouting", "undecided: 1 hunk"):
+        assert words in told(session)
+    accept_all(review)
+    review.write()
+    assert workspace.read("a.txt") == shout(written, 27)
+
+
+def test_the_model_hears_of_a_review_once(session, review):
+    first, second = propose(review, 3, 20)
+    review.decide([first.id], "rejected")
+    review.comment(second.id, "Why?")
+    review.hand_over()
+    review.hand_over()
+    assert (told(session).count("+LINE 3"), told(session).count("Why?")) == (1, 1)
+    assert review.view.read("a.txt").text == shout(LINES, 20)
+
+
+def test_a_decision_holds_until_its_hunk_changes(review):
+    propose(review, 3, 20)
+    accept_all(review)
+    review.stage([replace_text("a.txt", "LINE 20", "again")])
+    assert [hunk.decision for hunk in review.proposal.hunks] == ["accepted", "pending"]
+
+
+@pytest.mark.parametrize("chosen", [c for size in (1, 2) for c in itertools.combinations((3, 4, 6), size)])
+def test_any_part_of_a_split_hunk_can_be_written(workspace, review, chosen):
+    for _ in range(2):
+        review.split(propose(review, *(() if review.proposal else (3, 4, 6)))[0].id)
+    parts = propose(review, 25)
+    assert [hunk.start + 1 for hunk in parts] == [3, 4, 6, 25]
+    with pytest.raises(UserError, match="cannot be split"):
+        review.split(parts[0].id)
+    review.decide([hunk.id for hunk in parts if hunk.start + 1 in chosen], "accepted")
+    review.write()
+    assert workspace.read("a.txt") == shout(LINES, *chosen)
+    assert review.view.read("a.txt").text == shout(LINES, 3, 4, 6, 25)
+
+
+def test_an_amended_hunk_is_written_in_the_files_endings_and_told(workspace, session, review):
+    workspace.write("a.txt", LINES.replace("\n", "\r\n"))
+    review.amend(propose(review, 3, 20)[0].id, "my\nversion")
+    review.write()
+    assert workspace.read("a.txt") == LINES.replace("line 3\n", "my\nversion\n").replace("\n", "\r\n")
+    assert "edited your hunk at a.txt:3" in told(session) and "+version" in told(session)
+
+
+def test_a_new_file_can_be_amended(workspace, review):
+    review.stage([write_file("b.txt", "theirs\n")])
+    review.amend(review.proposal.hunks[0].id, "mine\n")
+    review.write()
+    assert workspace.read("b.txt") == "mine\n"
+
+
+def test_a_move_with_edits_is_one_decision(review):
+    review.stage([move_file("a.txt", "b.txt")])
+    (hunk,) = propose(review, 3, 20, path="b.txt")
+    review.decide([hunk.id], "rejected")
+    review.hand_over()
+    assert review.view.paths() == ["a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "kind"),
+    [
+        (replace_text("b.py", "1", "(1"), "syntax"),
+        (replace_text("b.py", "x = 1\n", ""), "shrinks"),
+        (write_file(".agent-tui.toml", "model = 'x'\n"), "sensitive"),
+        (write_file(".husky/pre-commit", "true\n"), "sensitive"),
+    ],
+)
+def test_risky_hunks_are_flagged(workspace, review, edit, kind):
+    workspace.write("b.py", "x = 1\n")
+    review.stage([edit])
+    assert [flag.kind for flag in review.proposal.hunks[0].flags] == [kind]
+
+
+def test_a_half_finished_review_resumes_against_the_files_as_they_now_are(workspace, session, review):
+    review.split(propose(review, 3, 5, 20)[0].id)
+    first, second, third = review.proposal.hunks
+    review.comment(third.id, "Why?")
+    review.decide([first.id, second.id], "accepted")
+    review.decide([second.id], "rejected")
+    session.log.close()
+    workspace.write("a.txt", "mine\n" + LINES)
+    _, resumed = open_review(workspace.project, resume=True)
+    found = [(hunk.start + 1, hunk.decision, hunk.comment) for hunk in resumed.proposal.hunks]
+    assert found == [(4, "accepted", ""), (6, "rejected", ""), (21, "pending", "Why?")]
