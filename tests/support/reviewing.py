@@ -38,4 +38,5 @@ def write_all(review, *edits):
 
 
 def block(path, old, new):
-    return f"{path}\n```\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n```\n"
+    search = f"{old}\n" if old else ""
+    return f"{path}\n```\n<<<<<<< SEARCH\n{search}=======\n{new}\n>>>>>>> REPLACE\n```\n"
