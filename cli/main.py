@@ -12,6 +12,7 @@ COMMANDS = {
     "run": "Ask for a change without the screen, and print its diff.",
     "apply": "Apply the edits in a model's reply. Needs no model and no git.",
     "undo": "Take back this project's latest write.",
+    "exec": "Run a command in the sandbox, and pass on its output and exit status.",
     "trust": "Let this project's .agent-tui.toml set more than harmless things.",
     "sessions": "List, show, export or purge stored conversations.",
 }

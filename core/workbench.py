@@ -1,12 +1,15 @@
 """The parts that one conversation works with."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from .approval import Approve, refuse
 from .files import Project
 from .llm.messages import Models
 from .review.journal import Journal
 from .review.review import Review
+from .running.sandbox import Sandbox
 from .session.log import SessionLog
 from .session.session import Session
 
@@ -23,6 +26,11 @@ class Workbench:
     review: Review
     toolless: set[str] = field(default_factory=set[str])
     """Models that turned out to take no tools."""
+    approve: Approve = refuse
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        return Sandbox(self.project, self.session, lambda: self.settings, lambda *asked: self.approve(*asked))
 
     @classmethod
     def open(cls, project: Project, settings: "Settings", models: Models, log: SessionLog, journal: Journal) -> Self:
@@ -30,4 +38,7 @@ class Workbench:
         return cls(project, settings, models, session, Review(project, session, journal))
 
     async def aclose(self) -> None:
-        self.session.log.close()
+        try:
+            await self.sandbox.aclose()
+        finally:
+            self.session.log.close()

@@ -14,6 +14,7 @@ from ..llm.messages import Message, Usage
 from ..review.hunk import Decision
 from ..review.journal import Action
 
+Purpose = Literal["model", "person", "job", "check", "format", "install"]
 Outcome = Literal["done", "cancelled", "failed", "needs_clarification"]
 
 
@@ -138,6 +139,51 @@ class Asked(Event, frozen=True):
     """The turn ends here. The person's next message is the answer."""
 
     questions: tuple[Question, ...]
+
+
+class CommandStarted(Event, frozen=True):
+    """`run` numbers the commands of a session. `runner` is "none" for one that ran without a sandbox."""
+
+    run: int
+    line: str
+    purpose: Purpose
+    runner: str
+
+
+class CommandEnded(Event, frozen=True):
+    """`limit` is the one that was hit, or "stopped". `output` names the blob that holds its beginning and end."""
+
+    run: int
+    status: int
+    seconds: float
+    limit: str = ""
+    output: str = ""
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """One failure. `line` counts from 1, and is 0 if unknown. An `old` one fails in the untouched project too."""
+
+    name: str
+    message: str
+    path: str = ""
+    line: int = 0
+    old: bool = False
+
+
+class Checked(Event, frozen=True):
+    """The checks ran on the project with exactly these hunks. `summary` is a few words, such as "41 passed"."""
+
+    hunks: tuple[str, ...]
+    outcome: Literal["passed", "failed", "untested"]
+    summary: str
+    findings: tuple[Finding, ...] = ()
+
+
+class Blamed(Event, frozen=True):
+    """The smallest set of hunks that makes the checks fail, found in so many runs."""
+
+    hunks: tuple[str, ...]
+    runs: int
 
 
 class Notice(Event, frozen=True):

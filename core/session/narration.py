@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..llm.messages import Usage
-from ..text import count, plain
+from ..text import count, plain, shorten
 from . import events
 
 Tone = Literal["good", "bad", "warning", "quiet"]
@@ -30,6 +30,7 @@ class Narrator:
 
     def __init__(self) -> None:
         self._begun: dict[str, tuple[str, float]] = {}
+        self._commands: dict[int, events.CommandStarted] = {}
 
     def tell(self, event: events.Event) -> Step | None:
         match event:
@@ -43,6 +44,13 @@ class Narrator:
                 return self._ended("request", event, "warning", event.ending.replace("_", " "))
             case events.ToolFinished():
                 return self._ended(event.call_id, event, "good" if event.ok else "bad", event.summary)
+            case events.CommandStarted():
+                self._commands[event.run] = event
+            case events.CommandEnded() if started := self._commands.pop(event.run, None):
+                title = command_title(started.line, started.runner)
+                return Step(
+                    "bad" if event.status else "good", title, ending_of(event.status, event.limit), event.seconds
+                )
             case events.Staged() if self._begun.keys() - {"request"}:
                 pass  # The tool's own line tells it.
             case _:
@@ -101,6 +109,16 @@ def transcript(told: Iterable[events.Event]) -> Iterator[str]:
                 pass
     if unfinished:
         yield f"\n{plain(unfinished)}"
+
+
+def command_title(line: str, runner: str) -> str:
+    return f"$ {shorten(line, 200)}" + " (no sandbox)" * (runner == "none")
+
+
+def ending_of(status: int, limit: str | None) -> str:
+    if limit:
+        return "stopped" if limit == "stopped" else f"hit the {limit} limit"
+    return f"exit {status}" if status else ""
 
 
 def questions_text(asked: events.Asked) -> str:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from ..errors import UsageError
 from ..llm.messages import ModelSpec
+from ..running.runner import Limits, Policy
 
 _T = TypeVar("_T")
 _HARMLESS = "harmless"
@@ -33,8 +34,28 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     max_steps: int = _setting(50, "Model requests in one turn.", ge=1)
     max_cost: float | None = _setting(None, "US dollars for one turn.", gt=0)
     instructions: Harmless[str] = _setting("", "Added to the model's instructions.")
+    sandbox: Word[str] = _setting(
+        "auto", "What runs commands: auto, bubblewrap, docker, seatbelt, or none for the host."
+    )
+    network: bool = _setting(False, "Whether every command may use the network.")
+    install: Word[Literal["ask", "always", "never"]] = _setting(
+        "ask", "Whether dependencies may be installed in the sandbox, which needs the network."
+    )
+    timeout: float = _setting(Limits.seconds, "Seconds that one command may take.", gt=0)
+    memory: int = _setting(Limits.memory_mb, "Megabytes that one command may use.", ge=16)
+    readable: tuple[str, ...] = _setting((), "Further paths that commands may read.")
+    writable: tuple[str, ...] = _setting((), "Paths outside the project that commands may write.")
+    variables: tuple[str, ...] = _setting((), "Names of environment variables that commands get.")
+    docker_image: str = _setting(Policy.docker_image, "The image in which Docker runs commands.")
+    docker_hosts: tuple[str, ...] = _setting((), "Docker engines to take turns, in place of `DOCKER_HOST`.")
     theme: Word[Literal["dark", "light"]] = _setting("dark", "The workbench's colours.")
     keys: dict[str, str] = _setting({}, "Other keys for the workbench's actions, by action.")
+
+    def policy(self) -> Policy:
+        return Policy(self.readable, self.writable, self.variables, self.docker_image, self.docker_hosts)
+
+    def limits(self) -> Limits:
+        return Limits(self.timeout, cpu_seconds=4 * self.timeout, memory_mb=self.memory)
 
     def model_spec(self) -> ModelSpec:
         if not self.model:

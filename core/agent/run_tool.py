@@ -1,0 +1,43 @@
+"""The model's way to run commands."""
+
+import asyncio
+
+from .. import commands
+from ..errors import UserError
+from ..running.output import excerpt
+from ..session.narration import ending_of
+from .tool import Result, tool
+from .turn import Turn
+
+_SHOWN_CHARACTERS = 8000
+_JOB_STARTS = 2
+
+
+@tool("run")
+async def run(turn: Turn, command: str, background: bool = False, install: bool = False, timeout: float = 0) -> Result:
+    """Run a shell command in a sandbox that has your edits and no network. Files that it changes are staged.
+    `background` leaves a server running for later commands. `install` asks for network, to install dependencies."""
+    bench = turn.bench
+    isolated = (await bench.sandbox.open()).isolates
+    if not (isolated or await bench.approve("Let the model run this without a sandbox?", command)):
+        raise UserError("The user did not allow this command, which would run without a sandbox.")
+    if background and not install:
+        done = await bench.sandbox.start(command, bench.review.proposal.files, "job")
+        await asyncio.wait([done.task], timeout=_JOB_STARTS)
+        if not done.task.done():
+            note = f"[Running as job {done.id}, on the files as they are now.]"
+            return Result(f"{excerpt(done.text, _SHOWN_CHARACTERS)}\n{note}", f"job {done.id}")
+        if done.task.cancelled():
+            raise UserError("The user stopped this job.")
+    elif install:
+        done = await commands.install(bench, command)
+    else:
+        done = await commands.run_on_staged(bench, command, "model", seconds=timeout if timeout > 0 else None)
+    result = done.result
+    if result.changed:
+        turn.budget.note_progress()
+    ending = ending_of(result.status, result.limit) or "exit 0"
+    changed = f" Changed: {', '.join(list(result.changed)[:30])}" * bool(result.changed)
+    return Result(
+        f"{excerpt(done.text, _SHOWN_CHARACTERS)}\n[{ending}.{changed}]".lstrip(), ending, ok=not result.status
+    )

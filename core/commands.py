@@ -1,0 +1,41 @@
+"""Commands that the model or the person runs on the staged view, whose changes come back as hunks."""
+
+import time
+
+from .edits import Staging
+from .errors import UserError
+from .running.sandbox import Run
+from .session.events import Notice, Purpose
+from .workbench import Workbench
+
+
+async def run_on_staged(bench: Workbench, line: str, purpose: Purpose, *, seconds: float | None = None) -> Run:
+    review = bench.review
+    review.refresh()
+    files = dict(review.proposal.keeping("pending", "accepted").files)
+    staged, began = dict(review.proposal.files), time.time()
+    run = await bench.sandbox.run(line, files, purpose, seconds=seconds, collects_changes=True)
+    review.refresh()
+
+    def moved_on(path: str) -> bool:
+        """The command started from an older version, so its result would undo what was done meanwhile."""
+        on_disk = bench.project.root / path
+        edited = on_disk.exists() and on_disk.stat().st_mtime > began
+        return edited or review.proposal.files.get(path) != staged.get(path)
+
+    changed = {path: file for path, file in run.result.changed.items() if not moved_on(path)}
+    if stale := sorted(run.result.changed.keys() - changed.keys()):
+        text = f"{', '.join(stale[:5])} changed while the command ran, so its version was dropped. Run it again."
+        bench.session.emit(Notice(text, "warning"))
+    if changed:
+        review.add(Staging(changed))
+    return run
+
+
+async def install(bench: Workbench, line: str) -> Run:
+    """The one kind of command that gets the network, so it is asked for first."""
+    wish = bench.settings.install
+    where = "in the sandbox" if (await bench.sandbox.open()).isolates else "without a sandbox"
+    if wish == "never" or (wish == "ask" and not await bench.approve(f"Install {where}, with network?", line)):
+        raise UserError("Installing dependencies was not allowed.", "The user can allow it with --install always.")
+    return await run_on_staged(bench, line, "install")
