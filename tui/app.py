@@ -19,15 +19,16 @@ from textual.screen import Screen
 
 from ..core.errors import UserError
 from ..core.text import plain
+from .approval_bar import ApprovalBar
 from .chat.pane import ChatPane
 from .chat.prompt import Prompt, Suggestion
 from .files.pane import FilesPane
 from .keys import rebind
 from .launch import Launch
-from .pane import Pane, RunCommand
+from .pane import Pane, RunCommand, ShowPlace
 from .reporting import Reporting
 from .review.pane import ReviewPane
-from .run_log import RunLogPane
+from .run_log.pane import RunLogPane
 from .status_bar import StatusBar
 from .themes import THEMES
 
@@ -38,7 +39,15 @@ if TYPE_CHECKING:
 
 # Seconds in which the first frame and any keys typed during launch are drawn, before loading competes with them.
 _FIRST_KEYS = 0.1
-_LATER_IMPORTS = (".desk", ".commands", ".chat.history", ".review.sections", "rich.markdown", "pygments.lexers")
+_LATER_IMPORTS = (
+    ".desk",
+    ".commands",
+    ".chat.history",
+    ".review.sections",
+    ".run_log.entries",
+    "rich.markdown",
+    "pygments.lexers",
+)
 
 
 class WorkbenchApp(Reporting, App[None]):
@@ -52,6 +61,8 @@ class WorkbenchApp(Reporting, App[None]):
         Binding("ctrl+l", "enter('log')", "Run log", id="log", priority=True),
         Binding("escape", "back", "Back to the prompt; there, cancel the turn", id="back", priority=True),
         Binding("ctrl+p", "command_palette", "All commands", id="palette", priority=True),
+        Binding("ctrl+y", "approve(True)", "Allow what is asked", id="allow", priority=True),
+        Binding("ctrl+n", "approve(False)", "Refuse what is asked", id="refuse", priority=True),
         Binding("f1", "command('/help')", "Help", id="help"),
         Binding("ctrl+q", "quit", "Quit", id="quit", priority=True),
     ]
@@ -76,7 +87,8 @@ class WorkbenchApp(Reporting, App[None]):
         self.status_bar = StatusBar()
         self.status_bar.hints = self.chat.HINTS
         self._stage = Horizontal(self.files, self.chat, Vertical(*self.panes[2:], id="side"), classes="in-chat")
-        yield from (self._stage, self.status_bar)
+        self._approvals = ApprovalBar()
+        yield from (self._stage, self._approvals, self.status_bar)
 
     def on_ready(self) -> None:
         self.attempt(self._open)
@@ -116,7 +128,8 @@ class WorkbenchApp(Reporting, App[None]):
         return Desk(self._launch, self._gateway, self._show_session)
 
     async def _greet(self) -> None:
-        from .commands import review_edits, run_command
+        from .commands import run_command
+        from .commands.basic import review_edits
 
         if self._launch.edits:
             review_edits(self, self._launch.edits)
@@ -140,6 +153,7 @@ class WorkbenchApp(Reporting, App[None]):
     def _show_session(self) -> None:
         for pane in self.panes:
             pane.attach(self.desk.agent)
+        self.desk.bench.approve = self._approvals.ask
         self.status_bar.bench = self.desk.bench
         self.status_bar.refresh()
         self._stop_listening = self.desk.bench.session.listen(self._show)
@@ -151,15 +165,23 @@ class WorkbenchApp(Reporting, App[None]):
             self.status_bar.refresh()
 
     def on_prompt_sent(self, message: Prompt.Sent) -> None:
-        first = message.text.split()[0]
+        text = f"/run {message.text[1:]}" if message.text.startswith("!") else message.text
+        first = text.split()[0]
         is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
-        self.attempt(self._command if is_command else self._send, message.text)
+        self.attempt(self._command if is_command else self._send, text)
 
     def on_files_pane_listed(self) -> None:
         self.chat.prompt.update_suggestions()
 
     def on_run_command(self, message: RunCommand) -> None:
         self.action_command(message.line)
+
+    def on_show_place(self, message: ShowPlace) -> None:
+        self._bring_forward(self.files)
+        self.files.reveal(message.path, message.line)
+
+    def action_approve(self, allowed: bool) -> None:
+        self._approvals.answer(allowed)
 
     def action_command(self, line: str) -> None:
         self.attempt(self._command, line)
@@ -209,6 +231,8 @@ class WorkbenchApp(Reporting, App[None]):
             self.action_enter("chat")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "approve":
+            return self._approvals.waits
         return action not in ("enter", "back", "command", "command_palette") or len(self.screen_stack) == 1
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

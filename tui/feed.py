@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
@@ -33,6 +34,7 @@ class Feed(Canvas, can_focus=True):
     def __init__(self, empty: str) -> None:
         super().__init__()
         self.blocks: list[Block] = []
+        self.selected: Block | None = None
         self._empty = empty
         self._drawn: dict[Block, list[Strip]] = {}
         self._first = 0
@@ -59,6 +61,20 @@ class Feed(Canvas, can_focus=True):
     def follow(self) -> None:
         self._following = True
         self.changed()
+
+    def select(self, block: Block | None) -> None:
+        self.selected = block
+        if block:
+            index = self.blocks.index(block)
+            if index < self._first:
+                self._first, self._following = index, False
+            self.lay_out()
+            if 0 <= (position := index - self._first) < len(self._tops) - 1:
+                self.reveal(*self._tops[position : position + 2])
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
 
     def lay_out(self) -> None:
         self._due = False
@@ -93,13 +109,19 @@ class Feed(Canvas, can_focus=True):
             return rows[index] if index < len(rows) else Strip.blank(0)
         block, top = self._at(index)
         rows = self._rows(block) if block else []
-        return rows[index - top] if index - top < len(rows) else Strip.blank(0)
+        if index - top >= len(rows):
+            return Strip.blank(0)
+        if block is self.selected and index == top and self.has_focus:
+            return rows[0].apply_style(self.palette.cursor + Style(bold=True))
+        return rows[index - top]
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
         block, _ = self._at(self.scroll_offset.y + offset.y) if offset else (None, 0)
         if block and block.toggle():
             self.changed(block)
+        elif self.can_focus:
+            self.select(block)
 
     def _at(self, index: int) -> tuple[Block | None, int]:
         position = bisect_right(self._tops, index) - 1

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from ..core.agent.agent import Agent
     from ..core.session.events import Event
 
+PROVING = "proving"
+"""The name of the work that `t` and `b` start."""
+
 
 class Pane(Reporting, Vertical):
     """Drawn empty in the first frame and attached a moment later, so it imports only Textual until then."""
@@ -42,3 +45,11 @@ class RunCommand(Message):
     def __init__(self, line: str) -> None:
         super().__init__()
         self.line = line
+
+
+class ShowPlace(Message):
+    """Asks the app to show a line of a file."""
+
+    def __init__(self, path: str, line: int) -> None:
+        super().__init__()
+        self.path, self.line = path, line

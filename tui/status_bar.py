@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..core.text import plain
+from ..core.text import count, plain
 from .drawing import line
 from .keys import key_for
 from .palette import palette_of
@@ -38,6 +38,14 @@ class StatusBar(Widget):
 
         state, model = self.bench.session.state, self.bench.settings.model
         facts = [plain(model).rpartition("/")[2] if model else "no model: /model"]
+        sandbox = self.bench.sandbox
+        runner = sandbox.runner.name if sandbox.runner else self.bench.settings.sandbox
+        if runner == "none":
+            facts.insert(0, "NO SANDBOX")
+        elif runner != "auto":
+            facts.append(runner)
+        if jobs := sum(run.purpose == "job" for run in sandbox.running.values()):
+            facts.append(count(jobs, "job"))
         if state.context_tokens:
             window = f" of {thousands(state.context_window)}" if state.context_window else ""
             facts.append(f"{thousands(state.context_tokens)}{window} tokens")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 _CANCELLED = 130
-_JOB_SECONDS = 24 * 3600
+_UNHURRIED = 24 * 3600
 _COLOURS = {"FORCE_COLOR": "1", "CLICOLOR_FORCE": "1", "PY_COLORS": "1", "CARGO_TERM_COLOR": "always"}
 
 
@@ -85,10 +85,13 @@ class Sandbox:
             ("sh", "-c", line),
             dict(files),
             environment={**_COLOURS, **(environment or {})} if purpose in ("check", "job") else environment or {},
-            limits=replace(limits, seconds=_JOB_SECONDS if purpose == "job" else min(seconds or 1e9, limits.seconds)),
+            limits=replace(
+                limits, seconds=_UNHURRIED if purpose in ("job", "shell") else min(seconds or 1e9, limits.seconds)
+            ),
             network=settings.network or purpose == "install",
-            shares_loopback=purpose in ("model", "person", "job"),
+            shares_loopback=purpose in ("model", "person", "shell", "job"),
             collects_changes=collects_changes,
+            inherits_stdio=purpose == "shell",
         )
         self._last_id += 1
         run = self.running[self._last_id] = Run(self._last_id, line, purpose)

@@ -55,8 +55,8 @@ def shop(workspace):
 
 @pytest.fixture
 def launch(shop, server, gateway):
-    def open_it(size=(120, 40), reply="", model="openai/scripted", **wishes):
-        flags = {"model": model, "api_base": f"{server.url}/v1", "edit_mode": "text"} if model else {}
+    def open_it(size=(120, 40), reply="", model="openai/scripted", edit_mode="text", **wishes):
+        flags = {"model": model, "api_base": f"{server.url}/v1", "edit_mode": edit_mode} if model else {}
         return workbench(Launch(shop.project, flags, edits=parse_reply(reply), **wishes), gateway, size)
 
     return open_it

@@ -58,3 +58,19 @@ def test_a_mistyped_setting_is_a_plain_message(terminal, shop):
     terminal.shell(f"echo; {shlex.quote(AGENT_TUI)}")
     screen = terminal.wait_for("status 2")
     assert "modle" in screen and "Traceback" not in screen
+
+
+def test_the_shell_sees_the_proposal_and_its_edits_become_hunks(terminal, shop, tmp_path):
+    require("bwrap")
+    (reply := tmp_path / "reply.md").write_text(shop.reply)
+    terminal.launch("apply", "--review", str(reply))
+    terminal.wait_for("y accept")
+    terminal.press("Escape")
+    terminal.wait_for("^R review")
+    terminal.type("/shell\r")
+    terminal.wait_for("Ctrl+D returns")
+    terminal.type("echo seen $(grep -c half_up shop/tax.py) times | tee -a README.md\r")
+    terminal.wait_for("seen 2 times")
+    terminal.type("exit\r")
+    terminal.wait_for("3 left")
+    assert shop.read("README.md") == "# Shop\n"

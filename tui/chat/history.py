@@ -1,6 +1,10 @@
 """Turning a session's events into the chat's blocks."""
 
+from contextlib import suppress
+
+from ...core.errors import UserError
 from ...core.session import events
+from ...core.session.log import SessionLog
 from ...core.session.narration import MARKS, Narrator, questions_text
 from ...core.text import count
 from ..feed import Block, Feed
@@ -9,8 +13,9 @@ from .markdown import Splitter
 
 
 class History:
-    def __init__(self, feed: Feed) -> None:
-        self._feed = feed
+    def __init__(self, feed: Feed, log: SessionLog) -> None:
+        self._feed, self._log = feed, log
+        self._commands: dict[int, Folded] = {}
         self._narrator = Narrator()
         self._calls: dict[str, Folded] = {}
         self._reply_start: int | None = None
@@ -42,6 +47,16 @@ class History:
             case events.Staged() if not self._calls:
                 for edit in event.unplaced:
                     self._fold(Folded(f"edit {edit.path}", edit.reason, edit.explain(), "bad"))
+            case events.CommandStarted(purpose="person"):
+                self._commands[event.run] = self._fold(Folded(f"$ {event.line}", "…"))
+                self._feed.follow()
+            case events.CommandEnded() if step and (shown := self._commands.pop(event.run, None)):
+                shown.outcome, shown.tone, shown.open = step.outcome, "bad" if event.status else "quiet", True
+                with suppress(UserError):
+                    shown.body = "\n".join(self._log.get_blob(event.output).decode(errors="replace").split("\n")[-30:])
+                self._feed.changed(shown)
+            case events.Checked() | events.Blamed() if step:
+                self._feed.add(Remark(MARKS[step.tone], f"{step.title}  {step.outcome}".strip(), step.tone))
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))
             case events.Written() | events.Notice() | events.TurnEnded() if step:

@@ -12,7 +12,8 @@ from textual.widgets import Static
 from ...core.text import count, plain, shorten, visible
 from ..feed import Feed
 from ..keys import key_for
-from ..pane import Pane
+from ..pane import PROVING, Pane
+from ..reporting import app_of
 from .prompt import Prompt, Suggestion
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ Ask for a change in your own words.
 
 The model proposes hunks, you accept or reject each one, and only what you accept is written.
 
-Name a file with @, or type / for commands."""
+Name a file with @, run a command with !, or type / for more."""
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
@@ -57,7 +58,7 @@ class ChatPane(Pane):
 
         super().attach(agent)
         self._feed.reset()
-        self._history = History(self._feed)
+        self._history = History(self._feed, agent.bench.session.log)
         for event in agent.bench.session.events:
             self._history.take(event)
             if isinstance(event, Prompted):
@@ -84,6 +85,8 @@ class ChatPane(Pane):
                 self._retry_at, self._reason = event.time + event.delay, event.reason
             case events.ToolStarted():
                 self._doing = event.title
+            case events.CommandStarted() if event.purpose != "job":
+                self._doing = f"$ {event.line}"
             case events.TurnEnded():
                 self._retry_at = 0
                 self._ticker.pause()
@@ -98,8 +101,13 @@ class ChatPane(Pane):
     def back(self) -> bool:
         if self.prompt.suggestions:
             self.prompt.offer([])
-        elif self.agent:
+        elif self.agent and self.agent.busy:
             self.agent.cancel()
+        elif self.agent:
+            app_of(self).workers.cancel_group(app_of(self), PROVING)  # pyright: ignore[reportUnknownMemberType]
+            for run in self.agent.bench.sandbox.running.values():
+                if run.purpose != "job":
+                    run.task.cancel()
         return True
 
     def on_click(self) -> None:

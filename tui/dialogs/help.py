@@ -15,7 +15,7 @@ from ..palette import palette_of
 from ..reporting import app_of
 from .dialog import Dialog
 
-_GROUPS = {"": "Anywhere", "review": "Review", "chat": "Chat", "files": "Files"}
+_GROUPS = {"": "Anywhere", "review": "Review", "chat": "Chat", "files": "Files", "log": "Run log"}
 
 
 class Help(Dialog[None]):

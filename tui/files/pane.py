@@ -83,6 +83,12 @@ class FilesPane(Pane):
         self.tree_view.rebuild()
         return True
 
+    def reveal(self, path: str, line: int) -> None:
+        if self.agent:
+            self.screen.set_focus(self._preview)
+            self.tree_view.point_at(path)
+            self._preview.show(self.agent.bench.review.view, path, line)
+
     def reload(self) -> None:
         if self.agent:
             self.attempt(self._list, replacing="listing")
@@ -123,7 +129,7 @@ class FilesPane(Pane):
             save_selection(self.selection_file, message.selection)
 
     def on_tree_view_moved(self) -> None:
-        if self.agent and self.has_focus_within:
+        if self.agent and self.has_focus_within and self.screen.focused is not self._preview:
             node = self.tree_view.current
             self._preview.show(self.agent.bench.review.view, node.path if node and not node.is_folder else None)
 

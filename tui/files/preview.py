@@ -12,12 +12,15 @@ from ...core.text import plain
 from ..drawing import TAB, Canvas, line
 
 
-class Preview(Canvas):
+class Preview(Canvas, can_focus=True):
     _lines: Sequence[str] = ()
     _language = ""
     _remark = ""
+    _marked = 0
 
-    def show(self, view: FileView, path: str | None) -> None:
+    def show(self, view: FileView, path: str | None, marked: int = 0) -> None:
+        """`marked` is a line to point out, counted from 1."""
+        self._marked = marked
         self._lines, self._remark = (), "Space selects files to send with every message."
         try:
             if path and (file := view.read(path)):
@@ -25,8 +28,8 @@ class Preview(Canvas):
                 self._remark = f"A binary file of {len(file.data):,} bytes." if file.binary else "An empty file."
         except UserError as error:
             self._remark = plain(error.cause)
-        self.jump(0)
         self.lay_out()
+        self.call_after_refresh(self.jump, max(marked - 8, 0))
 
     def lay_out(self) -> None:
         if self._lines:
@@ -41,4 +44,6 @@ class Preview(Canvas):
             return line(Text(f" {self._remark}" if index == 0 else "", self.palette.muted), self.columns)
         text = self._passage.text(index)
         text.expand_tabs(TAB)
-        return line(Text.assemble((f"{index + 1:>5}  ", self.palette.faint), text), self.columns)
+        marked = index + 1 == self._marked
+        gutter = Text(f"{index + 1:>5} {'›' if marked else ' '}", self.palette.faint)
+        return line(Text.assemble(gutter, text), self.columns, self.palette.cursor if marked else None)

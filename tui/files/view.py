@@ -68,6 +68,11 @@ class TreeView(Canvas, can_focus=True):
         self.cursor = 0
         self.action_move(self._rows.index(was) if self.matches is None and was and was in self._rows else 0)
 
+    def point_at(self, path: str) -> None:
+        self._opened |= folders_of([path])
+        self.rebuild()
+        self.action_move(next((n for n, node in enumerate(self._rows) if node.path == path), self.cursor) - self.cursor)
+
     def action_move(self, step: int) -> None:
         self.cursor = max(min(self.cursor + step, len(self._rows) - 1), 0)
         self.reveal(self.cursor, self.cursor + 1)

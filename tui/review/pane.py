@@ -1,15 +1,16 @@
 """The review: the keys with which a person decides."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.errors import UserError
 from ...core.text import count
-from ..pane import Pane, RunCommand
+from ..pane import PROVING, Pane, RunCommand
 from ..reporting import app_of
 from .view import DiffView
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ...core.review.hunk import Decision, Hunk
     from ...core.review.review import Review
     from ...core.session.events import Event
+    from ...core.workbench import Workbench
     from .sections import HunkSection
 
 _CONTEXT_STEP = 10
@@ -44,6 +46,8 @@ class ReviewPane(Pane):
         _Key("plus,equals_sign", f"widen({_CONTEXT_STEP})", "More context", id="review.more_context"),
         _Key("minus", f"widen({-_CONTEXT_STEP})", "Less context", id="review.less_context"),
         _Key("r", "retry", "Send unplaced edits back to the model", id="review.retry"),
+        _Key("t", "test", "Test the accepted hunks in the sandbox", id="review.test"),
+        _Key("b", "blame", "Find the hunk that breaks the tests", id="review.blame"),
         _Key("w", "write", "Write the accepted hunks", id="review.write"),
         _Key("question_mark", "command('/help')", "Help", id="review.help"),
         *(_Key(str(number), f"place({number})") for number in range(1, 9)),
@@ -51,6 +55,7 @@ class ReviewPane(Pane):
     HINTS = (
         ("review.accept", "accept"),
         ("review.reject", "reject"),
+        ("review.test", "test"),
         ("review.write", "write"),
         ("back", "chat"),
         ("review.split", "split"),
@@ -67,20 +72,30 @@ class ReviewPane(Pane):
         yield self.view
 
     @property
-    def _review(self) -> "Review":
+    def _bench(self) -> "Workbench":
         if self.agent is None:
             raise UserError("The session is still opening.")
-        return self.agent.bench.review
+        return self.agent.bench
+
+    @property
+    def _review(self) -> "Review":
+        return self._bench.review
 
     def attach(self, agent: "Agent") -> None:
+        from .verdict import Verdict
+
         super().attach(agent)
+        self._verdict = Verdict()
+        for event in agent.bench.session.events:
+            self._verdict.take(event)
         self._decisions = []
         self._update()
 
     def show(self, event: "Event") -> None:
-        from ...core.session.events import Decided, ProposalChanged
+        from ...core.session.events import Blamed, Checked, Decided, ProposalChanged, Written
 
-        if isinstance(event, Decided | ProposalChanged):
+        if isinstance(event, Decided | ProposalChanged | Checked | Blamed | Written):
+            self._verdict.take(event)
             self._update()
 
     def enter(self) -> None:
@@ -171,10 +186,50 @@ class ReviewPane(Pane):
             self.agent.send("These edits could not be placed. Make them again.\n\n" + "\n\n".join(told))
 
     def action_write(self) -> None:
+        from ...core.checks.detect import install_command
+        from ...core.session.events import Notice
+
         written = self._review.write()
-        self.notify(
-            f"Wrote {count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}. /undo takes it back."
+        wrote = f"{count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}"
+        self.notify(f"Wrote {wrote}. /undo takes it back.")
+        if line := install_command(self._bench.project, written.paths):
+            self._bench.session.emit(Notice(f"The dependencies changed. To install them for real, run: {line}"))
+
+    def action_test(self) -> None:
+        from ...core.checks.proving import check_hunks
+
+        if not (accepted := self._review.proposal.decided("accepted")):
+            raise UserError("No hunk is accepted.", "Accept the ones to test.")
+        ids = [hunk.id for hunk in accepted]
+        self.attempt(
+            self._prove, "testing the accepted hunks…", partial(check_hunks, self._bench, ids), replacing=PROVING
         )
+
+    def action_blame(self) -> None:
+        from ...core.checks.proving import blame
+
+        proposal = self._review.proposal
+        ids = [hunk.id for hunk in proposal.decided("accepted") or proposal.decided("pending")]
+
+        async def point_out() -> None:
+            guilty = await blame(self._bench, ids)
+            # The cursor stays: the person may be about to decide the hunk under it.
+            places = ", ".join(hunk.place for hunk in proposal.hunks if hunk.id in guilty)
+            self.notify(f"The tests fail because of {places}.", timeout=10)
+
+        self.attempt(self._prove, "looking for the hunk that breaks the tests…", point_out, replacing=PROVING)
+
+    async def _prove(self, doing: str, work: Callable[[], Awaitable[object]]) -> None:
+        verdict = self._verdict
+        verdict.working = doing
+        self._update()
+        try:
+            self._review.refresh()
+            await work()
+        finally:
+            if verdict.working == doing and self.is_attached:
+                verdict.working = ""
+                self._update()
 
     def action_command(self, line: str) -> None:
         self.post_message(RunCommand(line))
@@ -205,12 +260,10 @@ class ReviewPane(Pane):
         self.view.go(next(waiting, self.view.cursor))
 
     def _update(self) -> None:
-        from ..keys import key_for
-
         proposal = self._review.proposal
-        self.view.show(proposal)
+        self.view.show(proposal, self._verdict.blamed)
         accepted, rejected, left = (len(proposal.decided(each)) for each in ("accepted", "rejected", "pending"))
         tally = {"accepted": accepted, "rejected": rejected, "left": left, "not placed": len(proposal.unplaced)}
         self.border_title = "Review  " + " · ".join(f"{number} {word}" for word, number in tally.items() if number)
         self.border_title = self.border_title.strip()
-        self.border_subtitle = f"{key_for('review.write')} writes what is accepted" if accepted and not left else ""
+        self.border_subtitle = Text(self._verdict.words(proposal))

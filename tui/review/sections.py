@@ -28,6 +28,7 @@ class HunkSection:
     diff: DiffRows
     look: Look
     leads: bool
+    blamed: bool
 
     @property
     def key(self) -> str:
@@ -81,6 +82,7 @@ class HunkSection:
     def _notes(self) -> list[Strip]:
         palette = self.look.palette
         notes = [(" ! ", flag.note, palette.warning) for flag in self.hunk.flags]
+        notes += [(" ✗ ", "The tests fail because of this hunk.", palette.bad)] * self.blamed
         notes += [(" » ", self.hunk.comment, palette.accent)] * bool(self.hunk.comment)
         drawn = (hanging(Text(mark, ink), Text(visible(note), ink), self.look.width) for mark, note, ink in notes)
         return [row for rows in drawn for row in rows]

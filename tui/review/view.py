@@ -33,6 +33,7 @@ class DiffView(Canvas, can_focus=True):
         self._proposal: Proposal | None = None
         self._look: Look | None = None
         self._tops = [0]
+        self._blamed: tuple[str, ...] = ()
         self._by_change: dict[str, tuple[Change, list[Section]]] = {}
         self._diffs: dict[tuple[object, ...], DiffRows] = {}
 
@@ -40,7 +41,9 @@ class DiffView(Canvas, can_focus=True):
     def current(self) -> "Section | None":
         return self.sections[self.cursor] if self.sections else None
 
-    def show(self, proposal: "Proposal") -> None:
+    def show(self, proposal: "Proposal", blamed: tuple[str, ...]) -> None:
+        if blamed != self._blamed:
+            self._blamed, self._by_change, self._proposal = blamed, {}, None
         if proposal is not self._proposal:
             self._proposal = proposal
             self.lay_out()
@@ -134,5 +137,5 @@ class DiffView(Canvas, can_focus=True):
             key = (hunk.id, change.before and change.before.hash, window, growth)
             if key not in self._diffs:
                 self._diffs[key] = DiffRows(change, hunk, window, growth, look)
-            yield HunkSection(change, hunk, self._diffs[key], look, leads=not index)
+            yield HunkSection(change, hunk, self._diffs[key], look, leads=not index, blamed=hunk.id in self._blamed)
             growth += hunk.added - hunk.removed

@@ -1,55 +1,23 @@
-"""The /commands. The prompt, the palette and the help all read this one list."""
+"""The commands for writing, conversations and settings."""
 
 import asyncio
-import inspect
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..core.edits import MAX_REPLY_BYTES, Edit, decode_reply, parse_reply
-from ..core.edits.reply import NO_EDITS
-from ..core.errors import UserError
-from ..core.files.selection import save_selection
-from ..core.session.events import Replied
-from ..core.session.narration import transcript
-from ..core.settings.trust import describe, trust
-from ..core.text import count
-from . import outside
+from ...core.edits import MAX_REPLY_BYTES, Edit, decode_reply, parse_reply
+from ...core.edits.reply import NO_EDITS
+from ...core.errors import UserError
+from ...core.files.selection import save_selection
+from ...core.session.events import Replied
+from ...core.session.narration import transcript
+from ...core.settings.trust import describe, trust
+from ...core.text import count
+from .. import outside
+from .registry import COMMANDS, command
 
 if TYPE_CHECKING:
-    from .app import WorkbenchApp
-
-Run = Callable[["WorkbenchApp", str], Awaitable[None] | None]
-
-
-@dataclass(frozen=True)
-class Command:
-    usage: str
-    summary: str
-    run: Run
-
-
-COMMANDS: dict[str, Command] = {}
-
-
-def command(usage: str, summary: str) -> Callable[[Run], Run]:
-    def register(run: Run) -> Run:
-        COMMANDS[usage.split()[0]] = Command(usage, summary, run)
-        return run
-
-    return register
-
-
-async def run_command(app: "WorkbenchApp", line: str) -> None:
-    name, *rest = line.split(maxsplit=1)
-    if name not in COMMANDS:
-        guess = get_close_matches(name, COMMANDS, 1)
-        app.chat.prompt.give_back(line)
-        raise UserError(f"There is no command {name}.", f"Did you mean {guess[0]}?" if guess else "Type / for a list.")
-    if inspect.isawaitable(work := COMMANDS[name].run(app, "".join(rest))):
-        await work
+    from ..app import WorkbenchApp
 
 
 @command("/write", "Write the accepted hunks")
@@ -69,7 +37,7 @@ def redo(app: "WorkbenchApp", argument: str) -> None:
 
 @command("/apply [FILE]", "Review a reply from any chat")
 async def apply(app: "WorkbenchApp", argument: str) -> None:
-    from .dialogs.ask import AskPaste
+    from ..dialogs.ask import AskPaste
 
     if "\n" in argument:
         reply = argument
@@ -97,7 +65,7 @@ def review_edits(app: "WorkbenchApp", edits: Sequence[Edit]) -> None:
 
 @command("/model [NAME]", "Choose the model")
 async def model(app: "WorkbenchApp", name: str) -> None:
-    from .dialogs.models import pick_model
+    from ..dialogs.models import pick_model
 
     settings = app.desk.bench.settings
     same_provider = name.partition("/")[0] == (settings.model or "").partition("/")[0]
@@ -118,7 +86,7 @@ async def new(app: "WorkbenchApp", _: str) -> None:
 
 @command("/resume [ID]", "Return to an earlier conversation")
 async def resume(app: "WorkbenchApp", session_id: str) -> None:
-    from .dialogs.sessions import pick_session
+    from ..dialogs.sessions import pick_session
 
     if chosen := session_id or await pick_session(app, app.desk.project, leaving_out=app.desk.bench.session.id):
         await app.desk.switch(chosen)
@@ -158,7 +126,7 @@ async def selection(app: "WorkbenchApp", _: str) -> None:
 
 @command("/trust", "Decide on this project's settings")
 async def trust_project(app: "WorkbenchApp", _: str) -> None:
-    from .dialogs.picker import Choice, Picker
+    from ..dialogs.picker import Choice, Picker
 
     if not (asked := app.desk.untrusted):
         raise UserError("Nothing in this project's settings waits for your trust.")
@@ -178,7 +146,7 @@ def theme(app: "WorkbenchApp", _: str) -> None:
 
 @command("/help", "Show every key and command")
 async def show_help(app: "WorkbenchApp", _: str) -> None:
-    from .dialogs.help import Help
+    from ..dialogs.help import Help
 
     summaries = {each.usage: each.summary for each in COMMANDS.values()}
     await Help(summaries, "" if app.pane is app.chat else app.pane.id or "").answer(app)

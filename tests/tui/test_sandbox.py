@@ -1,0 +1,102 @@
+import json
+import sys
+
+import pytest
+
+from support.model_server import Say, call
+from support.programs import require
+
+CHECK = f'{sys.executable} -c "from shop.tax import *; assert gross(10) == 12"'
+MIXED = """shop/tax.py
+<<<<<<< SEARCH
+RATE = 0.2
+=======
+RATE = 0.20
+>>>>>>> REPLACE
+<<<<<<< SEARCH
+    return net + vat(net)
+=======
+    return net - vat(net)
+>>>>>>> REPLACE
+"""
+
+
+@pytest.fixture(autouse=True)
+def _bubblewrap():
+    require("bwrap")
+
+
+async def test_t_proves_the_choice_and_b_finds_the_bad_hunk(launch, shop, monkeypatch):
+    monkeypatch.setenv("AGENT_TUI_TEST", CHECK)
+    async with launch(reply=MIXED) as screen:
+        await screen.sees("2 left")
+        await screen.press("A", "t")
+        await screen.sees("b finds the cause")
+        await screen.press("b")
+        await screen.sees("The tests fail because of shop/tax.py:20")
+        await screen.sees("because of this hunk")
+        await screen.press("j", "n")
+        await screen.sees("stale")
+        await screen.press("t")
+        await screen.until(lambda: screen.app.review.border_subtitle.startswith("✓"))
+    assert shop.read("shop/tax.py") == shop.tax
+
+
+async def test_a_failure_leads_to_its_line(launch, shop, monkeypatch):
+    monkeypatch.setenv("AGENT_TUI_TEST", CHECK)
+    async with launch(reply=shop.reply) as screen:
+        await screen.sees("2 left")
+        await screen.press("A", "t")
+        await screen.sees("b finds the cause")
+        await screen.press("ctrl+l", "enter")
+        await screen.sees("8 ›    return half_up(net * RATE, 2)")
+
+
+async def test_what_a_command_changes_becomes_a_hunk_and_the_model_hears_of_it(launch, shop, server):
+    server.script("Seen.")
+    async with launch() as screen:
+        await screen.send("!echo more >> README.md; echo $((6 * 7))")
+        await screen.sees("1 left")
+        await screen.sees("bubblewrap")
+        assert shop.read("README.md") == "# Shop\n"
+        await screen.ask("What came out?")
+    assert "42" in json.dumps(server.requests[0]["messages"][-1])
+
+
+async def test_output_is_live_searchable_and_stopped(launch):
+    async with launch() as screen:
+        await screen.send(r"!seq 1000 1300; printf '\033[31mred\033[2J\n'; sleep 600 &")
+        await screen.sees("│ red")
+        await screen.sees("1 job")
+        await screen.press("ctrl+l", "slash")
+        await screen.sees("Type to search")
+        assert "1043" not in screen.text
+        await screen.press(*"1042")
+        await screen.sees("1043")
+        await screen.press("escape", "x")
+        await screen.sees("stopped")
+
+
+async def test_a_flood_of_output_is_kept_small(launch):
+    async with launch() as screen:
+        await screen.send("!yes flood | head -c 100000000; echo; echo last-$((1 + 1))")
+        await screen.sees("last-2")
+        session = screen.app.desk.bench.session
+        await screen.until(lambda: not screen.app.desk.bench.sandbox.running)
+        assert sum(file.stat().st_size for file in session.log.folder.rglob("*")) < 1_000_000
+
+
+async def test_without_a_sandbox_the_model_needs_a_yes_and_typing_goes_on(launch, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("AGENT_TUI_SANDBOX", "none")
+    touch = (Say(calls=[call("run", command=f"touch {tmp_path}/{name}")]) for name in ("refused", "allowed"))
+    server.script(*touch, "Done.")
+    async with launch(edit_mode="tools") as screen:
+        await screen.sees("NO SANDBOX")
+        await screen.send("Go")
+        await screen.sees("^Y allows")
+        await screen.press("y", "ctrl+n")
+        await screen.until(lambda: len(server.requests) == 2 and "^Y allows" in screen.text)
+        await screen.press("ctrl+y")
+        await screen.sees("Done.")
+        assert screen.app.chat.prompt.text == "y"
+    assert ((tmp_path / "refused").exists(), (tmp_path / "allowed").exists()) == (False, True)

@@ -1,0 +1,69 @@
+"""The commands that use the sandbox."""
+
+import os
+import shlex
+from typing import TYPE_CHECKING
+
+from ...core import commands
+from ...core.errors import UserError
+from ...core.running.output import excerpt
+from ...core.session.events import Briefed
+from ...core.session.narration import ending_of
+from ...core.text import shorten
+from .registry import command
+
+if TYPE_CHECKING:
+    from ..app import WorkbenchApp
+
+_TOLD_CHARACTERS = 4000
+
+
+@command("/run COMMAND", "Run it in the sandbox, as !COMMAND does; & at its end makes it a job")
+async def run(app: "WorkbenchApp", line: str) -> None:
+    bench = app.desk.bench
+    if not line.strip("& "):
+        raise UserError("There is no command to run.", "Try !pytest -q")
+    if line.endswith("&") and not line.endswith("&&"):
+        await bench.sandbox.start(line[:-1].strip(), bench.review.proposal.keeping("pending", "accepted").files, "job")
+        return
+    done = await commands.run_on_staged(bench, line, "person")
+    ending = ending_of(done.result.status, done.result.limit) or "exit 0"
+    told = f"<command>\nThe user ran: {line}\n{excerpt(done.text, _TOLD_CHARACTERS)}\n[{ending}]\n</command>"
+    bench.session.emit(Briefed(f"the output of {shorten(line, 40)}", told))
+
+
+@command("/install COMMAND", "Install dependencies in the sandbox, with network")
+async def install(app: "WorkbenchApp", line: str) -> None:
+    if not line:
+        raise UserError("/install needs the command.", "Try /install npm ci")
+    await commands.install(app.desk.bench, line)
+
+
+@command("/shell", "Open a shell on the project with the proposed changes")
+async def shell(app: "WorkbenchApp", _: str) -> None:
+    runner = await app.desk.bench.sandbox.open()
+    where = f"in the {runner.name} sandbox" if runner.isolates else "WITHOUT a sandbox"
+    line = f"exec $(command -v {shlex.quote(os.environ.get('SHELL', 'bash'))} || echo sh) -i"
+    with app.batch_update(), app.suspend():
+        print(f"A shell {where}, on a copy with the proposed changes. What you change becomes hunks. Ctrl+D returns.")
+        await commands.run_on_staged(app.desk.bench, line, "shell")
+    app.refresh(layout=True)
+
+
+@command("/jobs", "List the background jobs, and stop one")
+async def jobs(app: "WorkbenchApp", _: str) -> None:
+    from ..dialogs.picker import Choice, Picker
+
+    sandbox = app.desk.bench.sandbox
+    running = [
+        Choice(each.id, each.line, f"job {each.id}") for each in sandbox.running.values() if each.purpose == "job"
+    ]
+    if not running:
+        raise UserError("No job is running.", "Start one with & at the end, as in !npm run dev &")
+    if chosen := await Picker("Stop which job?", running).answer(app):
+        await sandbox.stop(chosen)
+
+
+@command("/heal [HINT]", "Have the model mend failing checks")
+def heal(app: "WorkbenchApp", hint: str) -> None:
+    app.desk.agent.send(hint or "Make the checks pass.", mode="heal")

@@ -1,0 +1,81 @@
+"""What the run log lists."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual.strip import Strip
+
+from ...core.errors import UserError
+from ...core.running.sandbox import Run
+from ...core.session.events import CommandEnded, CommandStarted, Finding
+from ...core.session.log import SessionLog
+from ...core.session.narration import MARKS, Step, command_title, duration
+from ...core.text import plain, shorten
+from ..drawing import hanging, line
+from ..feed import Block
+from ..palette import Palette
+from .output import coloured, output_lines
+
+_LIVE_LINES = 8
+_FAILED_LINES = 4
+
+
+@dataclass(eq=False)
+class StepEntry(Block):
+    step: Step
+    time: float
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        step = self.step
+        clock = time.strftime("%H:%M:%S " if width > 60 else "%H:%M ", time.localtime(self.time))
+        lead = Text.assemble((clock, palette.faint), (f"{MARKS[step.tone]} ", palette.tone(step.tone)))
+        details = "  ".join(filter(None, (plain(step.outcome), duration(step.seconds))))
+        return hanging(lead, Text.assemble(plain(step.title), (f"  {details}".rstrip(), palette.muted)), width)
+
+
+@dataclass(eq=False)
+class CommandEntry(Block):
+    """Shows its latest lines while it runs, and its last ones if it failed."""
+
+    started: CommandStarted
+    log: SessionLog
+    live: Run | None = None
+    ended: tuple[CommandEnded, Step] | None = None
+
+    @property
+    def output(self) -> str:
+        if self.live:
+            return self.live.output.text
+        with suppress(UserError):
+            if self.ended and self.ended[0].output:
+                return self.log.get_blob(self.ended[0].output).decode(errors="replace")
+        return ""
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        started = self.started
+        state = f"job {started.run}, running" if started.purpose == "job" else "running"
+        unfinished = Step("quiet", command_title(started.line, started.runner), state if self.live else "interrupted")
+        step = self.ended[1] if self.ended else unfinished
+        if self.live:
+            shown = output_lines(self.live.output.latest(4096))[-_LIVE_LINES:]
+        else:
+            shown = output_lines(self.output[-4096:])[-_FAILED_LINES:] if step.tone == "bad" else []
+        rows = [line(Text.assemble(("  │ ", palette.faint), coloured(each)), width) for each in shown]
+        return StepEntry(step, started.time).draw(width, palette) + rows
+
+
+@dataclass(eq=False)
+class FindingEntry(Block):
+    finding: Finding
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        found = self.finding
+        place = f"{found.path}:{found.line}" if found.line else found.path
+        body = Text.assemble(
+            (f"{plain(place)}  " if place else "", palette.primary),
+            f"{plain(found.name)}  ",
+            ("failed before too: " * found.old + shorten(plain(found.message), 160), palette.muted),
+        )
+        return hanging(Text("  · " if found.old else "  ✗ ", palette.muted if found.old else palette.bad), body, width)
