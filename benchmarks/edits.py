@@ -45,6 +45,7 @@ NEAR_MISSES: dict[str, Workload] = {
 OTHERS: dict[str, Workload] = {
     "repetitive file": lambda n: ("x = 1\ny = 2\n" * (n // 2), block("x = 1\ny = 2\n", "x = 3\n") * (n // 250)),
     "repetitive quote": lambda n: ("x = 1\n" * n, block("x = 1\n" * (n // 10) + "y = 2\n", "x = 3\n")),
+    "one block with many changes": lambda n: (module(n), block(module(n // 10), module(n // 10).replace(":", ":\n"))),
     "whole file": lambda n: (module(n), f"big.py\n```\n{module(n).replace('00)', '00, 1)')}```\n"),
     "repetitive whole file": lambda n: ("x = 1\n" * n, "big.py\n```\n" + ("x = 1\n" * 99 + "y\n") * (n // 100) + "```"),
     "unclosed fences": lambda n: ("", "```python\n@@\n" * (n // 10)),

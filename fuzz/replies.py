@@ -26,7 +26,7 @@ _REPLIES = (
     "### /repo/src/cart.py\n" + _BLOCK("def total(items):\n...\n\treturn round(price)", "Cart\n=======\n\treturn 1"),
     f"apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: {TARGET}\n*** Move to: c.py\n@@ def total\n{_HUNK}"
     "*** End of File\n*** Add File: d.py\n+x\n*** Delete File: c.py\n*** End Patch\nEOF\n",
-    '```json\n[{"name": "edit_file", "arguments": {"path": "src/cart.py", "old": "m", "new": "\\u00e9", "all": true}},\n'
+    '```json\n[{"name": "edit_file", "arguments": {"path": "src/cart.py", "old": "m", "new": "é", "all": true}},\n'
     '{"command": "insert", "path": "src/cart.py", "insert_line": 1, "new_str": "import os"}]\n```\n',
     f"**{TARGET}**\n```python\n# ... existing code ...\ndef total(items):\n    # Cents.\n    return 0\n```\n",
     f"```python:{TARGET}\n{_CART}print(total([]))\n```\n````md title='a.md'\n```sh\nls\n```\n````\n",

@@ -45,6 +45,10 @@ class Patch(Edit):
     final_newline: bool | None = None
     mentions: tuple[str, ...] = ()
     """The files that the words around it name, for when `path` is empty."""
+    ends_reply: bool = False
+    """Whether the reply stops in its last line, which may therefore be incomplete."""
+    aside: bool = False
+    """Whether it may be there only to sum up the reply's other edits."""
 
     @classmethod
     def between(cls, path: str, old: Sequence[str], new: Sequence[str]) -> "Patch":
@@ -84,7 +88,10 @@ class Patch(Edit):
         return tuple(text for run in self.runs for text in run.added)
 
     def inverse(self) -> "Patch":
-        return replace(self, steps=tuple((_OPPOSITE[sign], text) for sign, text in self.steps))
+        """In each of its runs the removed lines come first."""
+        flipped: list[Step] = [(_OPPOSITE[sign], text) for sign, text in self.steps]
+        groups = (group for _, group in groupby(flipped, lambda step: step[0] == " "))
+        return replace(self, steps=tuple(step for group in groups for step in sorted(group, key=lambda s: s[0] == "+")))
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,8 @@ class Write(Edit):
     content: str
     # A tool call replaces a file and a diff creates one; a code block under a name may be a mere snippet.
     claim: Literal["replaces", "creates", "shows", "mentions"] = "replaces"
+    caption: str = ""
+    """The comment above `content` that named the file. Some files do begin with it."""
 
 
 @dataclass(frozen=True)

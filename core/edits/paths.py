@@ -34,9 +34,15 @@ class Paths:
             return [found]
         shorter = [found for n in range(len(parts)) if (found := self._present("/".join(parts[n:])))]
         if shorter:
-            return shorter[:1]
+            # A folder of the project's own is no foreign prefix.
+            folder = "/".join(parts[:-1]) + "/"
+            return shorter[:1] if _is_absolute(name) or not any(p.startswith(folder) for p in self.all()) else []
         tail = "/" + "/".join(parts[parts[0] in _DIFF_PREFIXES and len(parts) > 1 :])
         return [path for path in self.all() if f"/{path}".casefold().endswith(tail.casefold())]
+
+    def namesakes(self, name: str) -> list[str]:
+        """Like `existing`, for a name that may be a new file's: `web/package.json` is not the one at the top."""
+        return [path for path in self.existing(name) if "/" in path or "/" not in name or _is_absolute(name)]
 
     def to_write(self, name: str) -> str:
         """Where a file of that name goes. Only prefixes that are surely foreign are dropped."""

@@ -8,7 +8,7 @@ from .edit import Edit, Patch, Readings, Replace, Write, bare_lines
 from .formats.code_blocks import read_code_block
 from .formats.cursor import Cursor
 from .formats.envelope import read_envelope
-from .formats.labels import label, mentions
+from .formats.labels import is_path, is_surely_a_file, label, mentions
 from .formats.search_replace import read_search_replace
 from .formats.tool_calls import read_tool_calls, read_xml_write
 from .formats.unified import read_unified
@@ -19,6 +19,8 @@ NO_EDITS = (
     "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
 )
 _MAX_MENTIONS = 10
+# A model drafts edits there that it goes on to discard.
+_THOUGHTS = {"<think>": "</think>", "<thinking>": "</thinking>"}
 
 Reader = Callable[[Cursor], list[Edit] | None]
 """Returns None and leaves the cursor alone if no edit of its format begins there."""
@@ -51,7 +53,7 @@ def parse_reply(text: str) -> list[Edit]:
             _take_prose(cursor)
         elif found:
             edits += found
-            cursor.label = cursor.prose = ""
+            cursor.label = cursor.heading = cursor.prose = ""
             cursor.previous = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
             cursor.mentions = cursor.mentions if not found[-1].path else [found[-1].path]
     return _without_illustrations(edits)
@@ -65,19 +67,28 @@ def _check_size(size: int) -> None:
 def _take_prose(cursor: Cursor) -> None:
     line = cursor.take().strip()
     if path := label(line):
-        cursor.label, cursor.mentions = path, [path]
+        cursor.label, cursor.heading, cursor.mentions = path, path, [path]
+    elif line in _THOUGHTS and not cursor.fence:
+        while not cursor.done and _THOUGHTS[line] not in cursor.take():
+            pass
     elif line and not (line.startswith("<") and line.endswith(">")) and not cursor.fence:
         # A sentence parts a name from the code below it, but the name remains the best guess.
         cursor.label, cursor.previous, cursor.prose = "", "", line
-        cursor.mentions = [*cursor.mentions, *mentions(line)][-_MAX_MENTIONS:]
+        named, spaced = mentions(line), line.strip("*: ")[:200]
+        if line.startswith("#") or any(map(is_surely_a_file, named)):
+            cursor.heading = ""
+        cursor.mentions = [*cursor.mentions, *named, *filter(is_path, [spaced])][-_MAX_MENTIONS:]
 
 
 def _without_illustrations(edits: list[Edit]) -> list[Edit]:
     """A reply that edits a file by patches shows that file's code only to explain them."""
     patched = {edit.path for edit in edits if isinstance(edit, Patch | Readings | Replace)}
     first = {edit.path: edit for edit in reversed(edits)}
+    only_asides = all(isinstance(edit, Patch) and edit.aside for edit in edits)
 
     def illustrates(edit: Edit) -> bool:
+        if isinstance(edit, Patch):
+            return edit.aside and not only_asides
         if not isinstance(edit, Write) or edit.claim not in ("shows", "mentions"):
             return False
         return bool(patched) if edit.claim == "mentions" else edit.path in patched and first[edit.path] is not edit

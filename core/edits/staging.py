@@ -147,7 +147,7 @@ class _Stager:
     def _write(self, edit: Write) -> None:
         path = self._paths.to_write(edit.path)
         if edit.claim in ("shows", "mentions") and not self.space.exists(path):
-            alike = [p for p in self._paths.existing(edit.path) if resembles(edit.content, self.space.document(p))]
+            alike = [p for p in self._paths.namesakes(edit.path) if resembles(edit.content, self.space.document(p))]
             if len(alike) > 1 or (edit.claim == "mentions" and not alike):
                 raise FileRefused(f"{edit.path} is not one file of the project.", "Put its whole path above the code.")
             path = alike[0] if alike else path

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import UserError
 from ..files import File, FileRefused, FileView
+from ..files.encoding import is_damaged_utf8
 from .edit import joined
 from .outcome import AlreadyApplied, Placed, Staging, Unplaced
 from .placing.document import Document
@@ -89,8 +90,7 @@ class Workspace:
 
     def _land(self, path: str, placement: Placement) -> None:
         document, cuts = self._open[path], placement.cuts
-        # Raises now, for this edit alone, if the file's encoding lacks one of its characters.
-        File(path, b"", known_encoding=document.file.encoding).with_text("".join(joined(cut.lines) for cut in cuts))
+        _check_encodable("".join(joined(cut.lines) for cut in cuts), document.file)
         document.apply(cuts)
         end = max(cut.end for cut in cuts) + sum(len(cut.lines) - (cut.end - cut.start) for cut in cuts)
         placed = Placed(path, min(cut.start for cut in cuts), end, placement.strategy, placement.lenient)
@@ -101,3 +101,10 @@ class Workspace:
         if path not in self._base:
             self._base[path] = self._view.read(path)
         return self._files.get(path, self._base[path])
+
+
+def _check_encodable(text: str, file: File) -> None:
+    """Raises now, for this edit alone, rather than when the whole file is put together."""
+    if not text.isascii() and file.encoding in ("cp1252", "latin-1") and is_damaged_utf8(file.data):
+        raise FileRefused(f"{file.path} mixes encodings, so only ASCII can be added.", "Convert it to UTF-8 first.")
+    File(file.path, b"", known_encoding=file.encoding).with_text(text)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-_FENCE = re.compile(r"(\s*)(`{3,}|~{3,})([^`]*)")
+_FENCE = re.compile(r"(\s*+)(`{3,}+|~{3,}+)([^`]*)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Cursor:
     """The fence that is open here."""
     label: str = ""
     """The file that the text just above names outright."""
+    heading: str = ""
+    """The file that was last named outright, if no code for it has come yet."""
     previous: str = ""
     """The file of the patch just above."""
     mentions: list[str] = field(default_factory=list[str])
@@ -48,6 +50,10 @@ class Cursor:
     def peek(self, ahead: int = 0) -> str:
         index = self.at + ahead
         return self.lines[index] if index < len(self.lines) else ""
+
+    def inside(self, ahead: int = 0) -> str:
+        """A line without the indentation of the fence around it."""
+        return self.peek(ahead).removeprefix(self.fence.indent if self.fence else "")
 
     def take(self) -> str:
         self.at += 1

@@ -21,7 +21,8 @@ def read_envelope(cursor: Cursor) -> list[Edit] | None:
     files: list[list[Edit]] = []
     path = ""
     while not cursor.done and not _leaves_fence(cursor):
-        directive = _DIRECTIVE.match(cursor.take())
+        directive = _DIRECTIVE.match(cursor.inside())
+        cursor.take()
         if directive and directive[1] == "End Patch":
             break
         if directive and directive[1].endswith(" File") and directive[2].strip():
@@ -38,7 +39,7 @@ def _leaves_fence(cursor: Cursor) -> bool:
 
 
 def _ends_hunk(cursor: Cursor) -> bool:
-    return _DIRECTIVE.match(cursor.peek()) is not None or _leaves_fence(cursor)
+    return _DIRECTIVE.match(cursor.inside()) is not None or _leaves_fence(cursor)
 
 
 def _file_edits(action: str, path: str, cursor: Cursor) -> list[Edit]:
@@ -47,13 +48,14 @@ def _file_edits(action: str, path: str, cursor: Cursor) -> list[Edit]:
     if action == "Add File":
         lines: list[str] = []
         while not cursor.done and not _ends_hunk(cursor):
-            lines.append(cursor.take().removeprefix("+"))
+            lines.append(cursor.inside().removeprefix("+"))
+            cursor.take()
         return [Write(path, joined(lines), "creates")]
-    to = cursor.take().partition(":")[2].strip() if cursor.peek().startswith("*** Move to:") else ""
+    to = cursor.take().partition(":")[2].strip() if cursor.inside().startswith("*** Move to:") else ""
     edits: list[Edit] = []
     while not cursor.done and not _ends_hunk(cursor):
         hunk = read_hunk(cursor, _ends_hunk, enclosed=True)
-        at_end = cursor.peek().startswith("*** End of File")
+        at_end = cursor.inside().startswith("*** End of File")
         cursor.at += at_end
         if any(sign != " " for sign, _ in hunk.steps):
             edits.append(hunk.patch(path, follows=bool(edits), at_end=at_end))

@@ -65,15 +65,14 @@ class Hunk:
 def read_hunk(cursor: Cursor, ends: Callable[[Cursor], bool], *, enclosed: bool) -> Hunk:
     """In an `enclosed` diff every line belongs to it. Otherwise prose may follow at any point."""
     hunk = Hunk()
-    margin = cursor.fence.indent if cursor.fence else ""
-    while not cursor.done and (header := _HEADER.fullmatch(cursor.peek().removeprefix(margin)[:500])):
+    while not cursor.done and (header := _HEADER.fullmatch(cursor.inside()[:500])):
         cursor.take()
         if header[1]:
             hunk.line, hunk.counts = int(header[1]), (int(header[2] or 1), int(header[3] or 1))
         if scope := header[4].strip(" ."):
             hunk.scopes.append(scope)
     blanks = 0
-    while not cursor.done and not ends(cursor) and not (line := cursor.peek().removeprefix(margin)).startswith("@@"):
+    while not cursor.done and not ends(cursor) and not (line := cursor.inside()).startswith("@@"):
         if line and not enclosed and _is_prose(line, hunk, cursor, after_blank=blanks > 0):
             break
         cursor.take()

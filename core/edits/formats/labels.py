@@ -2,19 +2,24 @@
 
 import re
 
+from ...files.language import language_of
+
 _BARE_NAMES = re.compile(
     r"(Docker|Make|Gem|Rake|Proc|Just|Jenkins|Vagrant|Pip|Container|Brew)file|LICEN[CS]E|README|CODEOWNERS"
 )
 _NAME = re.compile(r"(?:[A-Za-z]:[\\/])?[\w@$+~=,.\-/\\\[\]()' ]+")
 _EXTENSION = re.compile(r"\.[A-Za-z][\w+-]{0,14}$|\.\d[a-z]\w*$")
 _LEAD = re.compile(
-    r"(?:#+\s+|[-*>]\s+|\d+[.)]\s+|//\s*|<!--\s*|/\*\s*|#(?=\s*file))*[*_]*"
+    r"(?:#+\s+|[-*>]\s+|[-=]{3,}\s+|\d+[.)]\s+|//\s*|<!--\s*|/\*\s*|#(?=\s*file))*[*_]*"
     r"(?:(?:(?:new|updated|modified|create|edit|update)\s+)?(?:file(?:\s?(?:name|path))?|path)[*_]*\s*[:=][*_]*\s*)?",
     re.IGNORECASE,
 )
-_TRAIL = re.compile(r"\s\((?:new|updated|modified|complete|full|rewritten)[\w ]*\)|\s*(?:-->|\*/)$", re.IGNORECASE)
+_TRAIL = re.compile(
+    r"\s\((?:new|updated|modified|complete|full|rewritten)[\w ]*\)|\s*(?:-->|\*/)$|\s[-=]{3,}$", re.IGNORECASE
+)
 _TAG = re.compile(r"<(?:file_?)?path>(.+)</(?:file_?)?path>|<\w+ (?:path|name|file)=\"(.+?)\"[^<>]*>")
 _MENTION = re.compile(r"`([^`\n]+)`|\*\*([^*`\n]+)\*\*|([\w@./\\\[\]-]+)")
+_PRODUCT = re.compile(r"(Node|Next|Nuxt|Nest|Vue|React|Express|Three|D3|Angular|Ember)\.js|(ASP|VB)?\.NET")
 _MAX_LINE = 500
 
 
@@ -31,20 +36,25 @@ def label(line: str) -> str | None:
     if " " in name:
         # Without marks around it, only a folder before the first space tells a name from a sentence.
         marked = text.lstrip("*").startswith(("`", '"'))
-        if not (
-            marked or "/" in name.partition(" ")[0] or (name.count(" ") == 1 and name[0].islower() and "/" in name)
-        ):
+        if not (marked or "/" in name.partition(" ")[0]):
             return None
     return name if is_path(name) else None
 
 
 def is_path(name: str) -> bool:
-    if not _NAME.fullmatch(name) or name.endswith(")") or re.search(r"\.\w+\(", name):
+    if not _NAME.fullmatch(name) or _PRODUCT.fullmatch(name) or name.endswith(")") or re.search(r"\.\w+\(", name):
         return False
     base = re.split(r"[/\\]", name)[-1]
     return bool(
         _EXTENSION.search(base) or _BARE_NAMES.fullmatch(base) or ("/" in name and re.fullmatch(r"[\w-]+", base))
     )
+
+
+def is_surely_a_file(name: str) -> bool:
+    """Unlike `user.name` or `Input/Output`, which have the form of a path too."""
+    base = name.rpartition("/")[2]
+    known = language_of(name) != language_of("") or _BARE_NAMES.fullmatch(base) or base.startswith(".")
+    return bool(known or ("/" in name and ("." in base or name.islower())))
 
 
 def mentions(line: str) -> list[str]:

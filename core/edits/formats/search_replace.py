@@ -7,8 +7,8 @@ from ..edit import Edit, Patch, Readings, Unreadable, cut_off
 from .cursor import Cursor, Fence
 from .labels import label
 
-OPENING = re.compile(r"(\s*)(?:<{3,}|-{3,}) ?(?:SEARCH|ORIGINAL)>?(?:[ :]+(\S.*?))?\s*", re.IGNORECASE)
-_CLOSING = re.compile(r"\s*(?:>{3,}|\+{3,}|<{3,}|={3,}) ?(?:REPLACE|UPDATED)\s*(`{3,})?\s*", re.IGNORECASE)
+OPENING = re.compile(r"(\s*)(?:<diff>)?(?:<{3,}|-{3,}) ?(?:SEARCH|ORIGINAL)>?(?:[ :]+(\S.*?))?\s*", re.IGNORECASE)
+_CLOSING = re.compile(r"\s*(?:>{3,}|\+{3,}|<{3,}|={3,}) ?(?:REPLACE|UPDATED)\s*(?:(`{3,})|</diff>)?\s*", re.IGNORECASE)
 _BARE_CLOSING = re.compile(r"\s*>{5,9}\s*")
 _DIVIDER = re.compile(r"={3,12}\s*")
 _PROSE_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from ..edit import Delete, Edit, Move, Patch, Unreadable, Write, bare_lines, cut_off, joined, replace_text, signed
 from .cursor import Cursor
+from .labels import label
 
 _OPENING = re.compile(r"\s*(?:<tool_call>\s*)?(?=[{\[])")
 _TELLTALE = re.compile(
@@ -47,16 +48,26 @@ def read_tool_calls(cursor: Cursor, parse: Parse) -> list[Edit] | None:
 
 
 def read_xml_write(cursor: Cursor) -> list[Edit] | None:
-    """Cline's `<write_to_file>`."""
-    if cursor.peek().strip() != "<content>" or not cursor.label:
+    """Cline's `<write_to_file>`, and `<file path="...">` around bare text."""
+    line = cursor.peek().strip()
+    if line == "<content>" and cursor.label:
+        path, closing = cursor.label, "</content>"
+    elif line.startswith("<file ") and (path := label(line)) and not _holds_a_block(cursor):
+        closing = "</file>"
+    else:
         return None
     cursor.take()
     lines: list[str] = []
     while not cursor.done:
-        if (line := cursor.take()).strip() == "</content>":
-            return [Write(cursor.label, joined(lines))]
+        if (line := cursor.take()).strip() == closing:
+            return [Write(path, joined(lines), "replaces" if closing == "</content>" else "shows")]
         lines.append(line)
-    return [cut_off(cursor.label)]
+    return [cut_off(path)]
+
+
+def _holds_a_block(cursor: Cursor) -> bool:
+    first = cursor.peek(1).strip() or cursor.peek(2).strip()
+    return cursor.peek().rstrip().endswith("/>") or first.startswith(("```", "<<<", "--- ", "@@", "diff ", "<content>"))
 
 
 def _depth(line: str) -> int:

@@ -2,11 +2,12 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..edit import Delete, Edit, Move, SetExecutable, Unreadable, Write, cut_off, joined
+from ..edit import Delete, Edit, Move, Patch, SetExecutable, Unreadable, Write, cut_off, joined
 from .cursor import Cursor
 from .hunks import Hunk, read_hunk
+from .labels import mentions
 from .search_replace import OPENING
 
 _GIT_LINE = re.compile(r'diff --git ("a/.+"|a/.+?|\S+) ("b/.+"|b/.+|\S+)')
@@ -29,10 +30,10 @@ def opens_diff(line: str, following: str) -> bool:
 
 
 def read_unified(cursor: Cursor) -> list[Edit] | None:
-    line = _line(cursor)
+    line = cursor.inside()
     in_diff_fence = cursor.fence is not None and cursor.fence.language in ("diff", "patch", "udiff")
-    headless = in_diff_fence and bool(cursor.label) and line[:1] in ("+", "-", " ")
-    if not (opens_diff(line, _line(cursor, 1)) or headless):
+    headless = in_diff_fence and line[:1] in ("+", "-", " ")
+    if not (opens_diff(line, cursor.inside(1)) or headless):
         return None
     header = _read_header(cursor)
     hunks: list[Hunk] = []
@@ -40,11 +41,11 @@ def read_unified(cursor: Cursor) -> list[Edit] | None:
         hunks.append(read_hunk(cursor, _ends_hunk, enclosed=cursor.fence is not None))
     if hunks and cursor.done and _is_cut_off(hunks[-1], cursor):
         return [cut_off(header.new)]
-    return _edits(header, hunks, tuple(cursor.mentions))
-
-
-def _line(cursor: Cursor, ahead: int = 0) -> str:
-    return cursor.peek(ahead).removeprefix(cursor.fence.indent if cursor.fence else "")
+    edits = _edits(header, hunks, tuple(cursor.mentions))
+    if cursor.done and not cursor.ends_in_newline and edits and isinstance(edits[-1], Patch) and hunks[-1].is_short:
+        edits[-1] = replace(edits[-1], ends_reply=True)
+    aside = not header.new and not line.startswith("@@") and not mentions(cursor.prose)
+    return [replace(edit, aside=aside) if isinstance(edit, Patch) else edit for edit in edits]
 
 
 def _names_files(line: str, following: str) -> bool:
@@ -52,12 +53,12 @@ def _names_files(line: str, following: str) -> bool:
 
 
 def _ends_hunk(cursor: Cursor) -> bool:
-    line = _line(cursor)
+    line = cursor.inside()
     if cursor.fence and cursor.fence.is_closed_by(cursor.peek()):
         return True
     return (
         line.startswith(("diff --git ", "diff -", "Index: ", "</patch>", "</diff>", "*** Begin Patch"))
-        or _names_files(line, _line(cursor, 1))
+        or _names_files(line, cursor.inside(1))
         or OPENING.fullmatch(line[:300]) is not None
     )
 
@@ -65,25 +66,25 @@ def _ends_hunk(cursor: Cursor) -> bool:
 def _goes_on(cursor: Cursor, *, first: bool) -> bool:
     if cursor.done or _ends_hunk(cursor):
         return False
-    ahead = next((n for n in range(3) if _line(cursor, n).strip()), 0)
-    if _line(cursor, ahead).startswith("@@"):
+    ahead = next((n for n in range(3) if cursor.inside(n).strip()), 0)
+    if cursor.inside(ahead).startswith("@@"):
         cursor.at += ahead
         return True
-    return first and _line(cursor)[:1] in ("+", "-", " ")
+    return first and cursor.inside(ahead if cursor.fence else 0)[:1] in ("+", "-", " ")
 
 
 def _read_header(cursor: Cursor) -> _Header:
     path = cursor.label or cursor.previous
     header = _Header(path, path, {})
-    if _line(cursor).startswith("diff --git "):
-        if names := _GIT_LINE.fullmatch(_line(cursor)[:2000].rstrip()):
+    if cursor.inside().startswith("diff --git "):
+        if names := _GIT_LINE.fullmatch(cursor.inside()[:2000].rstrip()):
             header.old, header.new = _without_prefixes(_name(names[1]), _name(names[2]))
         cursor.take()
-        while detail := _DETAIL.fullmatch(_line(cursor)):
+        while detail := _DETAIL.fullmatch(cursor.inside()):
             header.details[detail[1]] = detail[2].strip()
             cursor.take()
-    if _names_files(_line(cursor), _line(cursor, 1)):
-        header.old, header.new = _without_prefixes(_name(_line(cursor)[4:]), _name(_line(cursor, 1)[4:]))
+    if _names_files(cursor.inside(), cursor.inside(1)):
+        header.old, header.new = _without_prefixes(_name(cursor.inside()[4:]), _name(cursor.inside(1)[4:]))
         cursor.at += 2
     return header
 
@@ -118,7 +119,7 @@ def _is_cut_off(last: Hunk, cursor: Cursor) -> bool:
     return ends_in_change and (last.is_short or last.leaves_something_open)
 
 
-def _edits(header: _Header, hunks: list[Hunk], mentions: tuple[str, ...]) -> list[Edit]:
+def _edits(header: _Header, hunks: list[Hunk], mentioned: tuple[str, ...]) -> list[Edit]:
     old, new, details = header.old, header.new, header.details
     mode = details.get("new mode") or details.get("new file mode")
     steps = [step for hunk in hunks for step in hunk.steps]
@@ -133,7 +134,7 @@ def _edits(header: _Header, hunks: list[Hunk], mentions: tuple[str, ...]) -> lis
         if "rename from" in details:
             edits.append(Move(_name(details["rename from"]), new := _name(details.get("rename to", new))))
         changing = [hunk for hunk in hunks if any(sign != " " for sign, _ in hunk.steps)]
-        edits += [hunk.patch(new, follows=n > 0, mentions=mentions) for n, hunk in enumerate(changing)]
+        edits += [hunk.patch(new, follows=n > 0, mentions=mentioned) for n, hunk in enumerate(changing)]
     if mode and (mode.endswith("755") or "new mode" in details):
         edits.append(SetExecutable(new, mode.endswith("755")))
     return edits

@@ -135,7 +135,11 @@ def _identity(alignment: Alignment) -> object:
     """Alignments that make the same change are one."""
     patch, pairs = alignment.patch, alignment.pairs
     removed = tuple(pairs.get(index) for index in sorted(patch.removed))
-    return removed if any(line is not None for line in removed) else tuple(pairs.values())
+    if any(line is not None for line in removed):
+        return removed
+    above = (max((line for index, line in pairs.items() if index < run.start), default=-1) for run in patch.runs)
+    below = (min((line for index, line in pairs.items() if index >= run.end), default=-1) for run in patch.runs)
+    return (*above, *below) or tuple(pairs.values())
 
 
 def _shares_lines(one: Alignment, other: Alignment) -> bool:

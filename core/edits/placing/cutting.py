@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 from ..edit import Run
 from .document import BLANK, Cut, Document
 from .indentation import Indenter
-from .lines import loose
+from .lines import closes_block, indent, is_comment, is_telling, loose
 from .match import Match
 
 _REACH = 12
@@ -28,8 +28,19 @@ def cuts_for(match: Match, document: Document) -> list[Cut]:
             cuts += _replacing(removed, added, document)
         elif added:
             line = _insertion_point(run, match, pairs, document)
+            below = next(document.solid_lines(line), line)
+            if run.end in match.pairs and match.pairs[run.end] == below and _leads_in(added, line, below, document):
+                line = below
             cuts.append(Cut(line, line, added))
     return cuts
+
+
+def _leads_in(added: tuple[str, ...], line: int, below: int, document: Document) -> bool:
+    """Whether new lines belong under the blank lines that the quote left out, rather than over them."""
+    above, last = document.lines[line - 1] if line else "", added[-1]
+    if not (above.strip() and added[0].strip() and last.strip()) or indent(last) != indent(document.lines[below]):
+        return False
+    return indent(above) != indent(added[0]) or closes_block(above) or is_comment(last) or last.lstrip()[0] in "@["
 
 
 def _with_blank_lines(match: Match, document: Document) -> dict[int, int]:
@@ -64,22 +75,29 @@ def _alike(old: str, new: str) -> bool:
 
 def _insertion_point(run: Run, match: Match, pairs: dict[int, int], document: Document) -> int:
     old = match.patch.old
-    above = [index for index in range(run.start - 1, -1, -1) if old[index].strip() or index in match.pairs]
-    below = [index for index in range(run.end, len(old)) if old[index].strip() or index in match.pairs]
-    lost_above, lost_below = (list(takewhile(lambda index: index not in pairs, side)) for side in (above, below))
-    after = max((line + 1 for index, line in pairs.items() if index < run.start), default=None)
-    before = min((line for index, line in pairs.items() if index >= run.end), default=None)
+
+    def neighbour(indexes: range) -> tuple[int | None, list[int]]:
+        """The line of the first that is paired, and the quoted lines before it that are not in the file."""
+        unpaired = list(takewhile(lambda index: index not in pairs, indexes))
+        line = pairs[indexes[len(unpaired)]] if len(unpaired) < len(indexes) else None
+        return line, [index for index in unpaired if old[index].strip()]
+
+    over, lost_above = neighbour(range(run.start - 1, -1, -1))
+    before, lost_below = neighbour(range(run.end, len(old)))
+    after = None if over is None else over + 1
 
     def holds(indexes: list[int], start: int, end: int) -> bool:
+        taken = set(pairs.values()) if indexes else set[int]()
         real = {loose(document.lines[n]) for n in range(max(start, 0), min(end, len(document.lines))) if n not in taken}
         return any(loose(old[index]) in real for index in indexes)
 
-    taken = set(pairs.values())
     if after is not None and before is not None and not document.codes[after:before].strip(BLANK):
         line, doubted = after, holds(lost_above, before, before + _REACH) or holds(lost_below, after - _REACH, after)
-    elif after is not None and not lost_above and (lost_below or not below):
+        # Code that was quoted right beside the new lines, and is absent, suggests a look-alike of the true place.
+        doubted |= any(is_telling(old[index]) and not is_comment(old[index]) for index in lost_above + lost_below)
+    elif after is not None and not lost_above and (lost_below or run.end > max(match.pairs)):
         line, doubted = after, holds(lost_below[:1], after - _REACH, after + _REACH)
-    elif before is not None and not lost_below and (lost_above or not above):
+    elif before is not None and not lost_below and (lost_above or run.start <= min(match.pairs)):
         line, doubted = before, holds(lost_above[:1], before - _REACH, before + _REACH)
     else:
         line, doubted = 0, True

@@ -46,6 +46,14 @@ class Document:
         self.counts = Counter(self.solid)
         self.history: list[Cut] = []
         self.fuzzy_searches = 0
+        self._text: str | None = None
+
+    @property
+    def text(self) -> str:
+        """With a plain newline after every line."""
+        if self._text is None:
+            self._text = "\n".join(self.lines) + "\n"
+        return self._text
 
     @cached_property
     def original(self) -> "Document":
@@ -85,6 +93,7 @@ class Document:
         return Candidate(self.file.path, start, end, "".join(f"{line}\n" for line in self.lines[start:end]))
 
     def apply(self, cuts: Sequence[Cut]) -> None:
+        self._text = None
         for cut in sorted(cuts, key=lambda cut: cut[:2])[::-1]:
             start, end, lines = cut
             neighbour = self._endings[start if end > start or not start else start - 1] if self.lines else ""

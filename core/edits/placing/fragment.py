@@ -18,7 +18,7 @@ def fragment(patch: Patch, document: Document) -> list[Match]:
     inner = document.encode(patch.old[index] for index in quoted[1:-1])
     if patch.whole_lines or (inner and next(document.ranks_of(inner), None) is None):
         return []
-    part, text = "\n".join(patch.old[first : last + 1]).strip(), "\n".join(document.lines)
+    part, text = "\n".join(patch.old[first : last + 1]).strip(), document.text
     places = [at for at in islice(occurrences(text, part), MAX_MATCHES) if _stands_alone(text, at, at + len(part))]
     matches: list[Match] = []
     for at in places:
@@ -26,7 +26,9 @@ def fragment(patch: Patch, document: Document) -> list[Match]:
         before = text[text.rfind("\n", 0, at) + 1 : at]
         after = document.lines[start + last - first][at + len(part) - text.rfind("\n", 0, at + len(part)) - 1 :]
         completed = _completed(patch, first, last, before.lstrip(), after)
-        if len(places) == 1 and (completed is None or _looks_stale(part, before, after)):
+        # An indented quote claims to begin its line.
+        misplaced = before.strip() and not before.endswith(indent(patch.old[first]))
+        if len(places) == 1 and (completed is None or misplaced or _looks_stale(part, before, after)):
             return []
         pairs = {index: start + index - first for index in quoted}
         matches.append(Match(completed or patch, pairs, Strategy.PART_OF_A_LINE))

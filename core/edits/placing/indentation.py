@@ -1,10 +1,9 @@
 """Writing a model's new lines with the file's indentation."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ..edit import Run
 from .document import Document, indent_steps
@@ -28,7 +27,7 @@ class Indenter:
 
     def lines(self, run: Run) -> tuple[str, ...] | None:
         """None if the quote's indentation is too confused to tell how deep they go."""
-        if all(quoted == real for quoted, real in self._samples.values()) or self._written_for_the_file(run):
+        if self._is_faithful or self._written_for_the_file(run):
             return run.added
         removed = [self._samples[index] for index in range(run.start, run.end) if index in self._samples]
         solid = [line for line in run.added if line.strip()]
@@ -46,32 +45,50 @@ class Indenter:
         old, lines = self.match.patch.old, self.document.lines
         return {i: (indent(old[i]), indent(lines[line])) for i, line in self.match.pairs.items() if old[i].strip()}
 
+    @cached_property
+    def _is_faithful(self) -> bool:
+        return all(quoted == real for quoted, real in self._samples.values())
+
+    @cached_property
+    def _distinct(self) -> list[Sample]:
+        return list(dict.fromkeys(self._samples.values()))
+
+    @cached_property
+    def _context_lacks_its_sign(self) -> bool:
+        """As in a diff whose context lines have no leading space."""
+        patch = self.match.patch
+        return patch.whole_lines and all(
+            real == quoted if index in patch.removed else real in (quoted + " ", "")
+            for index, (quoted, real) in self._samples.items()
+        )
+
+    @cached_property
+    def _quoted_step(self) -> int:
+        patch = self.match.patch
+        return min(map(_width, indent_steps(patch.old) + indent_steps(patch.new)), default=0)
+
     def _written_for_the_file(self, run: Run) -> bool:
         """Whether only the quoted lines are off, and the new ones are right as they stand."""
         first = next((indent(line) for line in run.added if line.strip()), "")
         patch, samples = self.match.patch, self._samples
         if samples.keys() <= patch.removed:
-            quoted, real = samples[min(samples)]
+            quoted, real = next(iter(samples.values()))
             return first == real != quoted and run is patch.runs[0]
-        # A diff whose context lines lack their leading space.
-        kept = [sample for index, sample in samples.items() if index not in patch.removed]
-        gone = [sample for index, sample in samples.items() if index in patch.removed]
-        lacks_sign = all(real in (quoted + " ", "") for quoted, real in kept) and all(a == b for a, b in gone)
-        return patch.whole_lines and lacks_sign and len(first) % 2 == 0
+        return self._context_lacks_its_sign and len(first) % 2 == 0
 
     def _real(self, quoted: str, run: Run, removed: list[Sample]) -> str | None:
-        above = [sample for index, sample in self._samples.items() if index < run.start]
-        below = [sample for index, sample in self._samples.items() if index >= run.end]
-        for samples in (removed, above[-1:] + below[:1], above + below):
+        sides = (range(run.start - 1, -1, -1), range(run.end, len(self.match.patch.old)))
+        beside = [self._samples[i] for side in sides for i in islice(filter(self._samples.__contains__, side), 1)]
+        for samples in (removed, beside, self._distinct):
             if alike := {real for given, real in samples if given == quoted}:
                 return alike.pop() if len(alike) == 1 else None
-        return self._extrapolated(quoted, removed or above[-1:] + below[:1])
+        return self._extrapolated(quoted, removed or beside)
 
     def _extrapolated(self, quoted: str, nearest: list[Sample]) -> str | None:
-        samples = list(self._samples.values())
+        samples = self._distinct
         if not is_even(samples):
             # The first line of a quote often loses its indentation, and says nothing of the others.
-            samples = nearest = samples[1:]
+            samples = nearest = list(self._samples.values())[1:]
             if len({_width(real) - _width(given) for given, real in samples}) != 1:
                 return None
         given, real = min(samples or nearest, key=lambda sample: abs(_width(sample[0]) - _width(quoted)))
@@ -85,9 +102,7 @@ class Indenter:
     def _units(self, samples: list[Sample]) -> tuple[int, str]:
         """The width of one level in the model's lines, and one level of the file's."""
         unit = self.document.indent_unit or "    "
-        patch = self.match.patch
-        steps: Counter[str] = indent_steps(patch.old) + indent_steps(patch.new)
-        step = min(map(_width, steps), default=_width(unit))
+        step = self._quoted_step or _width(unit)
         scaled = len({_width(real) * step - _width(given) * _width(unit) for given, real in samples}) == 1
         levels = {given for given, _ in samples}
         given, real = samples[0]

@@ -4,8 +4,8 @@ import re
 
 _QUOTES = dict.fromkeys(map(ord, "'‘’“”"), '"')
 _LOOSE = {**_QUOTES, ord(";"): None, ord(","): None}
-_TOKEN = re.compile(r"\w+|\S")
-_NEEDLESS = re.compile(r";|,(?=\s*(?:[)\]}]|\Z))")
+# What it matches outside its group is dropped.
+_TOKEN = re.compile(r';|,(?=[\s;]*+(?:[)\]}]|\Z))|("(?:[^"\\\n]|\\.)*+"?|\w+|\S)')
 _COMMENT = re.compile(r"\s*(#(?!\[|include|define|if|else|endif|pragma)|//|/\*|\*(\s|/|$)|--\s|<!--|\{/\*|;;)")
 _DEFINITION = re.compile(
     r"\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final)\s+)*"
@@ -17,16 +17,24 @@ _CODE = (
     r"(?:code|file|class|function|method|module|component|implementation|content|logic|import|test|line|body|"
     r"propert|field|route|style|config|setting|definition|handler|case|script|member|section|part)\w*"
 )
+_OTHER = r"(?:keep |all )?(?:the |your )?(?:existing|remaining|other|previous|original)"
+_WHERE = r"(?: (?:goes |go )?here| as before| as is| below| above)"
 _LEFT_OUT = re.compile(
     rf"^{_ELLIPSIS}\W*(?:$|(?:the )?(?:rest|existing|remaining|other|previous|same|more|unchanged|keep|original)\b)"
-    rf"|^\W*(?:keep |all )?(?:the |your )?(?:(?:rest|remainder) of|existing|remaining|other|previous|original)"
-    rf"(?: \w+){{0,3}}? {_CODE}(?: (?:goes |go )?here| as before| as is| below| above)?\W*$"
+    rf"|^\W*(?:the )?(?:rest|remainder) of(?: \w+){{0,3}}? {_CODE}{_WHERE}?\W*$"
+    rf"|^\W*{_OTHER}(?: \w+){{0,3}}? (?:(?:code|implementation){_WHERE}?|{_CODE}(?:{_WHERE}|\W*{_ELLIPSIS}))\W*$"
     rf"|^\W*(?:the |all )?(?:rest|everything else|remainder|existing|remaining|other|previous|{_CODE})\b.{{0,60}}"
     r"\b(?:unchanged|(?:remains?|stays?|is|are) the same|same as before|omitted|not shown)\b\W*$"
     r"|\b(?:omitted|truncated) for brevity"
     r"|^\W*(?:unchanged|same as before|no changes?(?: here| below| above)?)\W*$",
     re.IGNORECASE,
 )
+_HINTS_AT_MORE = re.compile(
+    rf"{_ELLIPSIS}|\b(?:same|unchanged|unmodified|untouched|existing|remain\w*|rest|other|previous\w*|original|keep|"
+    r"omitted|snip\w*|etc|here|as (?:before|above|is)|no changes?)\b",
+    re.IGNORECASE,
+)
+_HOLLOW = re.compile(rf"[{{(\[>:]\s*(?:{_ELLIPSIS}|/\*[^*]*\*/)\s*(?:[}})\]<#]|$)")
 
 
 def loose(line: str) -> str:
@@ -35,8 +43,8 @@ def loose(line: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    """Stricter than `loose`: words stay apart, and a comma counts unless it trails."""
-    return _TOKEN.findall(_NEEDLESS.sub("", text.translate(_QUOTES)))
+    """Stricter than `loose`: words stay apart, strings stay as they are, and a comma counts unless it trails."""
+    return [token.rstrip() for token in _TOKEN.findall(text.translate(_QUOTES)) if token]
 
 
 def indent(line: str) -> str:
@@ -65,6 +73,19 @@ def is_placeholder(line: str) -> bool:
     if comment := _COMMENT.match(text):
         return _LEFT_OUT.search(text[comment.end() :].strip(" #/*->}")) is not None
     return bool(re.match(rf"[(\[<]?{_ELLIPSIS} |[\[(]\w+ ", text) and _LEFT_OUT.search(text.lstrip("([<")))
+
+
+def may_stand_for_code(line: str) -> bool:
+    """Like "# Other settings" or `f() { ... }`: innocent, unless code vanishes where it appears."""
+    if len(line) > 200 or not _HINTS_AT_MORE.search(line):
+        return False
+    if is_comment(line):
+        return not re.search(r"\b(remov|delet|moved|no longer|dropp)", line, re.IGNORECASE)
+    return is_ellipsis(line) or _HOLLOW.search(line) is not None
+
+
+def closes_block(line: str) -> bool:
+    return line.lstrip().startswith((")", "]", "}", "</")) or line.strip() == "end"
 
 
 def is_ellipsis(line: str) -> bool:

@@ -11,7 +11,7 @@ from .match import MAX_MATCHES
 
 def locate_literal(edit: Replace, document: Document) -> Verdict:
     old, new, patch = edit.old, edit.new, edit.as_patch()
-    text = "\n".join(document.lines) + "\n"
+    text = document.text
     places = list(islice(occurrences(text, old), MAX_MATCHES)) if old else []
     if not places or new_placeholder(patch.added, document):
         return locate(patch, document)

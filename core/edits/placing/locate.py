@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..edit import Patch, joined
+from ..edit import Patch, cut_off, joined
 from ..outcome import AlreadyApplied, Candidate, Kind, Unplaced
 from .anchored import anchored
 from .choosing import single_out
@@ -11,7 +11,7 @@ from .cutting import Unsettled, cuts_for
 from .document import Cut, Document
 from .fragment import fragment
 from .line_for_line import line_for_line
-from .lines import is_placeholder, is_telling, loose
+from .lines import is_comment, is_placeholder, is_telling, loose, may_stand_for_code
 from .match import MAX_MATCHES, Match, Strategy, solid_indexes
 from .nearest import nearest
 from .rewrapped import rewrapped
@@ -36,7 +36,7 @@ Verdict = Placement | AlreadyApplied | Unplaced
 
 def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1) -> Verdict:
     """`copies` is how often this very patch is still to come in the reply, itself included."""
-    if remark := new_placeholder(patch.added, document):
+    if remark := patch_placeholder(patch, document):
         return placeholder_refusal(remark, document)
     if not solid_indexes(patch.old):
         return _unquoted(patch, document)
@@ -56,6 +56,9 @@ def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1)
         return refusal(patch, document, "missing", reason, nearest(patch, document))
     if len(matches) > 1:
         return ambiguity(patch, document, [(match.start, match.end) for match in matches])
+    if patch.ends_reply and _stops_inside_a_line(matches[0], document):
+        unfinished = cut_off(document.file.path)
+        return Unplaced(unfinished.path, "refused", unfinished.reason, hint=unfinished.hint)
     return carry_out(matches[0], patch, document)
 
 
@@ -89,9 +92,24 @@ def new_placeholder(lines: Sequence[str], document: Document) -> str | None:
     return next((line for line in lines if is_placeholder(line) and not document.counts[document.encode([line])]), None)
 
 
+def patch_placeholder(patch: Patch, document: Document) -> str | None:
+    for run in patch.runs:
+        added = [line for line in run.added if line.strip()]
+        gone = sum(is_telling(line) and not is_comment(line) for line in patch.old[run.start : run.end])
+        if len(added) == 1 and gone > 2 and may_stand_for_code(added[0]):
+            return added[0]
+    return new_placeholder(patch.added, document)
+
+
 def placeholder_refusal(remark: str, document: Document) -> Unplaced:
     reason = f"The line {remark.strip()!r} stands for code that was left out, and is never written as code."
     return Unplaced(document.file.path, "refused", reason, hint="Change only the lines that differ, or send them all.")
+
+
+def _stops_inside_a_line(match: Match, document: Document) -> bool:
+    last, following = len(match.patch.old) - 1, document.lines[match.end : match.end + 3]
+    stump = match.patch.old[last]
+    return bool(stump) and last not in match.pairs and any(line.startswith(stump) for line in following)
 
 
 def _unquoted(patch: Patch, document: Document) -> Verdict:

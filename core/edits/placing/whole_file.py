@@ -1,34 +1,47 @@
 """New content for an existing file, which may turn out to be only a part of it."""
 
-from itertools import groupby
+import re
+from collections.abc import Iterable, Set
+from functools import cached_property
 
 from ..edit import Write, bare_lines
 from ..outcome import AlreadyApplied, Unplaced
-from .document import BLANK, Cut, Document
-from .lines import defined_name, indent, is_ellipsis, is_placeholder, is_telling, loose
-from .locate import Placement, Verdict
+from .document import Cut, Document
+from .lines import closes_block, defined_name, indent, is_comment, is_ellipsis, is_placeholder, may_stand_for_code
+from .locate import Placement, Verdict, placeholder_refusal
+from .snippet import merged
+
+_IMPORT = re.compile(
+    r"(?:import|using|use|require\w*|package|#include)[ (]|from \S+ import |(?:const|let|var) .*= require\("
+)
+_KEYWORDS = {"import", "from", "as", "type", "const", "let", "var", "using", "static"}
+_EXPORT = re.compile(r"export\b|(?:module\.)?exports\b")
+_NOT_A_MEMBER = re.compile(r"(?:(?<![\w.])|(?<=this\.)|(?<=self\.))\w+")
 
 
 def locate_whole(edit: Write, document: Document) -> Verdict:
     lines = bare_lines(edit.content.removeprefix("\ufeff"))
+    if edit.caption and edit.caption in document.lines[:1]:
+        lines.insert(0, edit.caption)
     if lines == document.lines:
         return AlreadyApplied(document.file.path)
     if not document.solid:
         return Placement(document.cuts_to(lines))
     if edit.claim == "creates":
         return _refused(edit, document, "The edit creates this file, but it already exists.")
-    lost = _lost_share(lines, document)
-    gaps = [_is_gap(line, document, shrinks=lost > 0.3 and edit.claim != "replaces") for line in lines]
-    if not any(gaps) and (edit.claim == "replaces" or _is_whole(lines, lost, document)):
-        return Placement(document.cuts_to(lines))
-    cuts = _merged(lines, gaps, document)
-    if not cuts:
-        return _refused(edit, document, "This is only a part of the file, and its lines do not settle where it goes.")
-    return Placement(cuts, "merged snippet")
+    content = _Content(lines, document)
+    remarks = content.remarks()
+    if hollow := next((line for line in remarks if not _is_only_a_remark(line)), None):
+        return placeholder_refusal(hollow, document)
+    if not remarks and (edit.claim == "replaces" or content.is_whole(named=edit.claim == "shows")):
+        return Placement(content.cuts)
+    if (remarks or content.is_plainly_a_part()) and (cuts := merged(lines, [x in remarks for x in lines], document)):
+        return Placement(cuts, "merged snippet")
+    return _refused(edit, document, "This seems only a part of the file, and its lines do not settle what it replaces.")
 
 
 def resembles(content: str, document: Document) -> bool:
-    return _lost_share(bare_lines(content), document) <= 0.5
+    return bool(document.solid) and _Content(bare_lines(content), document).lost <= 0.5
 
 
 def _refused(edit: Write, document: Document, reason: str) -> Unplaced:
@@ -36,105 +49,101 @@ def _refused(edit: Write, document: Document, reason: str) -> Unplaced:
     return Unplaced(document.file.path, "refused", reason, new=edit.content, hint=hint)
 
 
-def _is_gap(line: str, document: Document, *, shrinks: bool) -> bool:
-    return (is_placeholder(line) or (shrinks and is_ellipsis(line))) and not document.counts[document.encode([line])]
+def _is_only_a_remark(line: str) -> bool:
+    return is_comment(line) or is_ellipsis(line) or is_placeholder(line)
 
 
-def _lost_share(lines: list[str], document: Document) -> float:
-    kept = set(document.encode(lines))
-    return sum(code not in kept for code in document.solid) / max(len(document.solid), 1)
+def _solid(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if line.strip()]
 
 
-def _is_whole(lines: list[str], lost: float, document: Document) -> bool:
-    solid = [line for line in lines if line.strip()]
-    size = len(document.solid)
-    if not solid or len(indent(solid[0])) > len(indent(document.lines[next(document.solid_lines(0))])):
-        return False
-    if lost > 0.5:
-        names = {name for line in document.lines if (name := defined_name(line))}
-        keeps_names = 2 * len(names.intersection(map(defined_name, solid))) > len(names) or not names
-        return keeps_names and (size <= 3 or len(solid) >= 0.6 * size)
-    cuts = document.cuts_to(lines)
-    ends = [cut for cut in cuts if cut.start == 0 or next(document.solid_lines(cut.end), None) is None]
-    dropped = sum(max(len(document.codes[cut.start : cut.end].replace(BLANK, "")) - len(cut.lines), 0) for cut in ends)
-    return dropped <= 2 and dropped * 4 <= size
+def _code(lines: Iterable[str]) -> list[str]:
+    return [line for line in _solid(lines) if not is_comment(line)]
 
 
-def _merged(lines: list[str], gaps: list[bool], document: Document) -> list[Cut] | None:
-    """Each part between the gaps replaces the passage that begins and ends as it does."""
-    parts = [[index for index, _ in group] for gap, group in groupby(enumerate(gaps), lambda g: g[1]) if not gap]
-    cuts: list[Cut] = []
-    floor = 0
-    for indexes in parts:
-        solid = [index for index in indexes if lines[index].strip()]
-        if not solid:
-            continue
-        part = lines[solid[0] : solid[-1] + 1]
-        opens, closes = any(gaps) and indexes[0] == 0, any(gaps) and indexes[-1] == len(lines) - 1
-        gap_below = lines[indexes[-1] + 1] if indexes[-1] + 1 < len(lines) else ""
-        if closes and _is_new(part, document):
-            size = len(document.lines)
-            return [*cuts, Cut(size, size, tuple(lines[indexes[0] :]))]
-        start = _start(part, document, floor)
-        if opens and (start is None or document.rank_at(start)):
-            start = 0 if start is None and document.solid[0] in document.encode(part) else start
-        end = None if start is None else _end(part, document, start, gap_below, closes=closes)
-        if start is None or end is None or _drops_code(part, document.lines[start:end]):
-            return None
-        cuts += document.cuts_to(part, start, end)
-        floor = end
-    return cuts
+class _Content:
+    """New content, compared with the file."""
 
+    def __init__(self, lines: list[str], document: Document) -> None:
+        self._lines = lines
+        self._document = document
+        self._size = len(document.solid)
+        self._has_imports = any(map(_IMPORT.match, lines))
+        kept = set(document.encode(lines))
+        self.lost = sum(code not in kept for code in document.solid) / self._size
 
-def _is_new(part: list[str], document: Document) -> bool:
-    """Top-level definitions, none of which the file has."""
-    names = {name for line in part if (name := defined_name(line))}
-    return bool(names) and not indent(part[0]) and names.isdisjoint(map(defined_name, document.lines))
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        return self._document.cuts_to(self._lines)
 
+    @cached_property
+    def lacks_imports_or_exports(self) -> bool:
+        """Whether it has none at all, though it needs the file's."""
+        old, new = self._document.lines, self._lines
+        if any(map(_EXPORT.match, old)) and not any(map(_EXPORT.match, new)):
+            return self.cuts[-1].end == len(old) and not _code(self.cuts[-1].lines)
+        imported = {word for line in filter(_IMPORT.match, old) for word in re.findall(r"\w{2,}", line)} - _KEYWORDS
+        return not self._has_imports and self._uses(imported)
 
-def _start(part: list[str], document: Document, floor: int) -> int | None:
-    passage = document.encode(part).replace(BLANK, "")
-    lines = [line for line in range(floor, len(document.lines)) if document.lines[line].rstrip() == part[0].rstrip()]
-    for length in range(2, min(len(passage), 8) + 1):
-        if len(lines) > 1:
-            lines = [line for line in lines if document.solid.startswith(passage[:length], document.rank_at(line))]
-    return lines[0] if len(lines) == 1 else None
+    def remarks(self) -> dict[str, None]:
+        """The new lines that stand for code left out, in order."""
+        found: list[str] = []
+        for cut in self.cuts:
+            gone, come = _code(self._removed(cut)), _code(cut.lines)
+            vanishes = len(gone) >= 2 * len(come) + (not come) or (len(gone) > len(come) and self.lost > 0.5)
+            found += (line for line in cut.lines if is_placeholder(line) or (vanishes and may_stand_for_code(line)))
+        return dict.fromkeys(line for line in found if not self._document.counts[self._document.encode([line])])
 
+    def is_whole(self, *, named: bool) -> bool:
+        """Content that is not `named` outright was only introduced by a sentence about the file."""
+        solid, old = _solid(self._lines), _solid(self._document.lines)
+        if not solid or len(indent(solid[0])) > len(indent(old[0])):
+            return False
+        if self.lost > 0.5:
+            names = {name for line in old if (name := defined_name(line))}
+            keeps_names = 2 * len(names.intersection(map(defined_name, solid))) > len(names) if names else named
+            return keeps_names and (self._size <= 3 or len(solid) >= 0.6 * self._size)
+        return not (self.lacks_imports_or_exports or self._lacks_an_end() or self._lacks_what_it_uses())
 
-def _end(part: list[str], document: Document, start: int, gap_below: str, *, closes: bool) -> int | None:
-    solid = [line for line in part if line.strip()]
-    reach = range(start, min(start + 3 * len(part) + 20, len(document.lines)))
-    same = [line + 1 for line in reach if document.lines[line].rstrip() == solid[-1].rstrip()]
-    if len(same) == 1 and is_telling(solid[-1]) and sum(loose(line) == loose(solid[-1]) for line in solid) == 1:
-        return same[0]
-    depth = min(len(indent(line)) for line in solid)
-    heads = [line for line in solid if len(indent(line)) == depth and not _closes_block(line)]
-    if heads and defined_name(heads[-1]) and len(indent(gap_below)) <= depth and heads[-1] is not solid[-1]:
-        found = [line for line in reach if defined_name(document.lines[line]) == defined_name(heads[-1])]
-        return _block_end(found[0], document) if len(found) == 1 else None
-    last = next(document.solid_lines(len(document.lines) - 1, -1)) + 1
-    if closes and last in same:
-        return last
-    passage = document.encode(solid[-3:])
-    same = [end for end in same if document.solid.endswith(passage, 0, document.rank_at(end))]
-    return same[0] if len(same) == 1 else None
+    def is_plainly_a_part(self) -> bool:
+        """Content that lacks less, and has no remark to say so, may as well mean to delete the rest."""
+        top = self._document.solid[:2]
+        starts_at_top = not set(top).isdisjoint(self._document.encode(self._lines)) or self._has_imports
+        return self.lost >= (0.8 if starts_at_top else 0.3) or self.lacks_imports_or_exports
 
+    def _removed(self, cut: Cut) -> list[str]:
+        return _solid(self._document.lines[cut.start : cut.end])
 
-def _closes_block(line: str) -> bool:
-    return line.strip()[0] in ")]}{" or line.strip() == "end"
+    def _lacks_an_end(self) -> bool:
+        return any(self._lacks_the_top(cut) or self._lacks_the_bottom(cut) for cut in self.cuts[:1] + self.cuts[-2:])
 
+    def _lacks_the_top(self, cut: Cut) -> bool:
+        removed = self._removed(cut)
+        if self._document.rank_at(cut.start) or not removed:
+            return False
+        if self._has_imports:
+            return not _solid(cut.lines) and not _IMPORT.match(removed[0]) and self._drops_much(cut)
+        return self._drops_much(cut) or (not _solid(cut.lines) and any(map(_IMPORT.match, removed)))
 
-def _block_end(head: int, document: Document) -> int:
-    depth, end = len(indent(document.lines[head])), head + 1
-    for line in document.solid_lines(head + 1):
-        text = document.lines[line]
-        if len(indent(text)) < depth or (len(indent(text)) == depth and not _closes_block(text)):
-            break
-        end = line + 1
-    return end
+    def _lacks_the_bottom(self, cut: Cut) -> bool:
+        below = _solid(self._document.lines[cut.end :])
+        if not below:
+            return self._drops_much(cut)
+        # The last brace of a part looks like the last brace of the file.
+        return all(map(closes_block, below)) and 4 * (len(self._removed(cut)) - len(cut.lines)) > self._size
 
+    def _drops_much(self, cut: Cut) -> bool:
+        added = len(_solid(cut.lines))
+        dropped = len(self._removed(cut)) - added
+        return dropped > max(2, min(2 * added + 2, self._size / 5) if added else 0) or 4 * dropped > self._size
 
-def _drops_code(part: list[str], replaced: list[str]) -> bool:
-    """A part that skips a definition, or most of a passage, left it out rather than deleted it."""
-    names = set(map(defined_name, part))
-    return any(defined_name(line) not in {None, *names} for line in replaced) or len(replaced) > 2 * len(part) + 3
+    def _lacks_what_it_uses(self) -> bool:
+        if len(_solid(self._lines)) > 0.85 * self._size:
+            return False
+        gone = {defined_name(line) for cut in self.cuts for line in self._removed(cut)}
+        gone -= set(map(defined_name, self._lines))
+        gone -= {word for cut in self.cuts for line in cut.lines for word in re.findall(r"\w+", line)}
+        return self._uses(gone)
+
+    def _uses(self, names: Set[str | None]) -> bool:
+        return any(word in names for line in _code(self._lines) for word in _NOT_A_MEMBER.findall(line))
