@@ -12,6 +12,7 @@ _MODEL_FLAGS = {
     "model": ("NAME", "a LiteLLM model name, such as anthropic/claude-sonnet-4-5"),
     "api_base": ("URL", "the address of the model's server"),
     "edit_mode": ("MODE", "auto, tools or text"),
+    "test": ("CMD", "the test command, which must pass"),
     "sandbox": ("NAME", "auto, bubblewrap, docker, seatbelt, or none for no isolation"),
     "install": ("WHEN", "ask, always or never: installing dependencies in the sandbox, with network"),
     "max_steps": ("N", "model requests in one turn"),

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import aclosing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +14,9 @@ from ..core.files import FileRefused, Project
 from ..core.llm.gateway import Gateway
 from ..core.llm.messages import Models
 from ..core.session import events
-from ..core.session.narration import Narrator, questions_text
+from ..core.session.narration import Narrator, finding_text, questions_text
 from ..core.session.session import Listener
-from ..core.text import count
+from ..core.text import count, visible
 from ..core.user_files import decode_text
 from ..core.workbench import Workbench
 from ..memory.disk import DiskMemory
@@ -31,11 +32,12 @@ EXAMPLES = """
   agent-tui run -c --json "Now add a test" | jq ."""
 
 _NEEDS_CLARIFICATION = 3
+_SHOWN_FINDINGS = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", help="what to do, or - to read it from stdin")
-    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected")
+    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected, if the checks pass")
     parser.add_argument("--json", action="store_true", help="print events, one a line, instead of the diff")
     parser.add_argument("--file", metavar="PATH", action="append", default=[], help="send this file too (repeatable)")
     add_session_flags(parser, picker=False)
@@ -64,8 +66,9 @@ async def run(options: Namespace, task: str, models: Models) -> int:
     resumes = options.latest or options.resume
     log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
     async with aclosing(Workbench.open(project, settings, models, log, memory.journal(project))) as bench:
+        bench.approve = _ask
         ending = await _turn(bench, task, files, _print_json if options.json else _Reporter().tell)
-        return _conclude(bench, ending, options)
+        return await _conclude(bench, ending, options)
 
 
 def _existing(project: Project, name: str) -> str:
@@ -102,13 +105,12 @@ async def _turn(bench: Workbench, task: str, files: list[str], report: Listener)
     for event in bench.session.events[bench.session.restored :]:
         tell(event)
     bench.session.listen(tell)
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        loop.add_signal_handler(stop, agent.cancel)
+    _on_stop(agent.cancel)
     agent.send(task, files=files)
     return await agent.wait()
 
 
-def _conclude(bench: Workbench, ending: events.TurnEnded, options: Namespace) -> int:
+async def _conclude(bench: Workbench, ending: events.TurnEnded, options: Namespace) -> int:
     review, resume = bench.review, f"agent-tui --resume {bench.session.id}"
     offered = review.proposal.keeping("pending", "accepted")
     if not options.json:
@@ -122,15 +124,64 @@ def _conclude(bench: Workbench, ending: events.TurnEnded, options: Namespace) ->
         for flag in hunk.flags:
             progress(f"! {hunk.place}: {flag.note}")
     complete = ending.outcome == "done" and not offered.unplaced
-    if options.yes and complete and offered.hunks:
-        review.decide([hunk.id for hunk in offered.hunks if not hunk.has("clash", "sensitive")], "accepted")
-        if review.proposal.decided("accepted"):
-            review.write()
+    if options.yes and complete and (offered.hunks or options.test):
+        complete = await _write_if_proved(bench)
     if left := review.proposal.decided("pending", "accepted"):
         progress(f"{count(len(left), 'hunk')} not written. Review with: {resume}")
     if options.yes and complete and left:
         raise UserError("Flagged hunks are written only from review.")
     return 0 if complete else 1
+
+
+async def _write_if_proved(bench: Workbench) -> bool:
+    from ..core.checks.detect import install_command
+    from ..core.checks.proving import check_hunks
+
+    review = bench.review
+
+    def writable() -> tuple[str, ...]:
+        review.refresh()
+        offered = review.proposal.decided("pending", "accepted")
+        return tuple(h.id for h in offered if h.decision == "accepted" or not h.has("clash", "sensitive"))
+
+    recent = reversed(bench.session.events[bench.session.restored :])
+    checked = next((event for event in recent if isinstance(event, events.Checked)), None)
+    if checked is None or checked.hunks != writable():
+        checking = asyncio.create_task(check_hunks(bench, writable()))
+        _on_stop(checking.cancel)
+        await asyncio.wait([checking])
+        if checking.cancelled():
+            return False
+        checked = checking.result().event()
+    if checked.blocks:
+        return False
+    if checked.hunks != writable():
+        raise UserError("Nothing was written: the files changed while they were checked.", "Run again with -c.")
+    if checked.hunks:
+        review.decide(checked.hunks, "accepted")
+        if line := install_command(bench.project, review.write().paths):
+            progress(f"! Dependencies may have changed. Install them with: {line}")
+    return True
+
+
+def _on_stop(cancel: Callable[[], object]) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(stop, cancel)
+
+
+async def _ask(question: str, details: str) -> bool:
+    """Only someone at a terminal can say yes."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    # Nothing is left out, so that the yes is to the whole command.
+    progress(f"{visible(details)}\n{question} [y/N]")
+    loop, typed = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(sys.stdin, typed.set)
+    try:
+        await typed.wait()
+    finally:
+        loop.remove_reader(sys.stdin)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _print_json(event: events.Event) -> None:
@@ -148,3 +199,6 @@ class _Reporter:
             progress(questions_text(event))
         if step := self._narrator.tell(event):
             progress(str(step))
+        if isinstance(event, events.Checked):
+            for finding in event.findings[:_SHOWN_FINDINGS]:
+                progress(f"    {finding_text(finding)}")

@@ -4,8 +4,9 @@ import time
 
 from .edits import Staging
 from .errors import UserError
+from .review.scope import is_allowed
 from .running.sandbox import Run
-from .session.events import Notice, Purpose
+from .session.events import Briefed, Notice, Purpose
 from .workbench import Workbench
 
 
@@ -27,7 +28,11 @@ async def run_on_staged(bench: Workbench, line: str, purpose: Purpose, *, second
     if stale := sorted(run.result.changed.keys() - changed.keys()):
         text = f"{', '.join(stale[:5])} changed while the command ran, so its version was dropped. Run it again."
         bench.session.emit(Notice(text, "warning"))
-    if changed:
+    allowed = () if purpose == "person" else bench.settings.allowed_paths
+    if outside := sorted(path for path in changed if not is_allowed(path, allowed)):
+        text = f"The command's changes outside the allowed paths were dropped: {', '.join(outside[:30])}"
+        bench.session.emit(Briefed("that changes outside the allowed paths were dropped", text))
+    if changed := {path: file for path, file in changed.items() if is_allowed(path, allowed)}:
         review.add(Staging(changed))
     return run
 

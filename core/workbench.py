@@ -14,6 +14,7 @@ from .session.log import SessionLog
 from .session.session import Session
 
 if TYPE_CHECKING:
+    from .checks.trial import Trial
     from .settings import Settings
 
 
@@ -27,6 +28,10 @@ class Workbench:
     toolless: set[str] = field(default_factory=set[str])
     """Models that turned out to take no tools."""
     approve: Approve = refuse
+    permitted: set[str] = field(default_factory=set[str])
+    """The project's own commands that the person has allowed to run without a sandbox."""
+    baselines: dict[str, tuple[object, "Trial"]] = field(default_factory=dict[str, tuple[object, "Trial"]])
+    """By command: the state of the untouched project, and what the check found in it."""
 
     @cached_property
     def sandbox(self) -> Sandbox:

@@ -32,6 +32,7 @@ class Agent:
         bench.settings.model_spec()
         turn = Turn(bench, MODES[mode], Budget(bench.settings.max_steps, bench.settings.max_cost), list(files))
         begin(turn, text)
+        turn.inherited = bench.review.proposal
         self._task = asyncio.create_task(_run(turn))
         self._task.add_done_callback(lambda task: self._end(turn, task))
 

@@ -4,6 +4,7 @@ import asyncio
 
 from .. import commands
 from ..errors import UserError
+from ..review.scope import is_allowed
 from ..running.output import excerpt
 from ..session.narration import ending_of
 from .tool import Result, tool
@@ -34,10 +35,11 @@ async def run(turn: Turn, command: str, background: bool = False, install: bool 
     else:
         done = await commands.run_on_staged(bench, command, "model", seconds=timeout if timeout > 0 else None)
     result = done.result
-    if result.changed:
+    staged = [path for path in result.changed if is_allowed(path, bench.settings.allowed_paths)]
+    if staged:
         turn.budget.note_progress()
     ending = ending_of(result.status, result.limit) or "exit 0"
-    changed = f" Changed: {', '.join(list(result.changed)[:30])}" * bool(result.changed)
+    changed = f" Changed: {', '.join(staged[:30])}" * bool(staged)
     return Result(
         f"{excerpt(done.text, _SHOWN_CHARACTERS)}\n[{ending}.{changed}]".lstrip(), ending, ok=not result.status
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..edits import Edit, Staging, Unplaced
 from ..files import File, FileRefused, FileView
+from ..review.proposal import Proposal
 from ..session.events import Event, Question
 from ..workbench import Workbench
 from .budget import Budget
@@ -31,6 +32,8 @@ class Turn:
     files: list[str] = field(default_factory=list[str])
     """Sent whole with the request."""
     questions: list[Question] = field(default_factory=list[Question])
+    inherited: Proposal = field(default_factory=Proposal)
+    """What was proposed before this turn."""
     edited_by_tool: bool = False
     _failed_at: dict[Unplaced, int] = field(default_factory=dict[Unplaced, int])
 
@@ -41,7 +44,7 @@ class Turn:
         """Earlier failures that these edits do again leave the review."""
         review = self.bench.review
         before = review.view
-        staging = review.stage(edits, self.files)
+        staging = review.stage(edits, self.files, self.bench.settings.allowed_paths)
         failures = [each for each in review.proposal.unplaced if each not in staging.unplaced]
         # Only a later step has heard of a failure, so only that can be a new attempt at it.
         heard = {each for each, step in self._failed_at.items() if step < self.budget.steps}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..edits import Placed, syntax_error
 from .change import Change
 from .hunk import Flag, FlagKind, Hunk
+from .weakening import weakened_tests
 
 _SENSITIVE = re.compile(
     r"(^|/)(\.agent-tui(\.toml|-ignore|/.*)|\.(husky|githooks)/.*|\.pre-commit-config\.ya?ml|\.?lefthook[\w-]*\.ya?ml)$",
@@ -76,4 +77,5 @@ _RULES: dict[FlagKind, Callable[[Change], Iterable[Finding]]] = {
     "syntax": _syntax,
     "shrinks": _shrinks,
     "sensitive": _sensitive,
+    "test": weakened_tests,
 }

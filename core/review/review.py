@@ -15,6 +15,7 @@ from .feedback import review_feedback
 from .hunk import Decision
 from .journal import Entry, Journal
 from .proposal import Proposal
+from .scope import confined
 from .view import StagedView
 from .writer import Writer
 
@@ -58,9 +59,9 @@ class Review:
         path = self._project.resolve(path)
         return path in self._outdated or (path not in self._as_read and self._changed_while_closed(path))
 
-    def stage(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
+    def stage(self, edits: Sequence[Edit], focus: Sequence[str] = (), allowed: Sequence[str] = ()) -> Staging:
         base = StagedView(self._project, self._as_read)
-        return self.add(stage(edits, StagedView(base, self.proposal.files), focus=focus), base)
+        return self.add(confined(stage(edits, StagedView(base, self.proposal.files), focus=focus), allowed), base)
 
     def stage_pasted(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
         """For edits that come from elsewhere, and so know nothing of what our model has read."""
@@ -104,6 +105,14 @@ class Review:
     def amend(self, hunk_id: str, text: str) -> None:
         """Accepts the person's own version of `Change.text_of(hunk)`."""
         self._set(self.proposal.amend(hunk_id, text))
+
+    def go_back(self, earlier: Proposal) -> bool:
+        """Returns to an earlier proposal, unless that would lose something that the person has done since."""
+        known = set(earlier.hunks)
+        if any(hunk not in known and (hunk.decision != "pending" or hunk.comment) for hunk in self.proposal.hunks):
+            return False
+        self._set(earlier.rebased(self._project))
+        return True
 
     def refresh(self) -> None:
         """Merges in what has changed on disk."""

@@ -14,7 +14,7 @@ from ..llm.messages import Message, Usage
 from ..review.hunk import Decision
 from ..review.journal import Action
 
-Purpose = Literal["model", "person", "job", "check", "format", "install"]
+Purpose = Literal["model", "person", "shell", "job", "check", "format", "install"]
 Outcome = Literal["done", "cancelled", "failed", "needs_clarification"]
 
 
@@ -171,12 +171,16 @@ class Finding(msgspec.Struct, frozen=True):
 
 
 class Checked(Event, frozen=True):
-    """The checks ran on the project with exactly these hunks. `summary` is a few words, such as "41 passed"."""
+    """The checks ran on the project with exactly these hunks. `summary` is a few words, such as "41 passed".
+
+    `blocks` says that they failed, or that there are checks which could not be run.
+    """
 
     hunks: tuple[str, ...]
     outcome: Literal["passed", "failed", "untested"]
     summary: str
     findings: tuple[Finding, ...] = ()
+    blocks: bool = False
 
 
 class Blamed(Event, frozen=True):

@@ -76,6 +76,12 @@ def _moment(event: events.Event) -> Step | None:
             return Step("good", f"wrote {count(event.hunks, 'hunk')} to {_some(event.paths)}")
         case events.Written():
             return Step("good", f"{'undid' if event.action == 'undo' else 'redid'} the write to {_some(event.paths)}")
+        case events.Checked():
+            tone: Tone = "good" if event.outcome == "passed" else "bad" if event.outcome == "failed" else "warning"
+            title = f"checks on {count(len(event.hunks), 'hunk') if event.hunks else 'the untouched project'}"
+            return Step(tone, title, "untested: " * (event.outcome == "untested") + event.summary)
+        case events.Blamed():
+            return Step("bad", f"traced the failure to {count(len(event.hunks), 'hunk')}", count(event.runs, "run"))
         case events.Briefed():
             return Step("quiet", f"told the model {event.summary}")
         case events.Notice():
@@ -119,6 +125,12 @@ def ending_of(status: int, limit: str | None) -> str:
     if limit:
         return "stopped" if limit == "stopped" else f"hit the {limit} limit"
     return f"exit {status}" if status else ""
+
+
+def finding_text(finding: events.Finding) -> str:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
+    parts = ("(old)" * finding.old, place, finding.name * (finding.name != finding.path), finding.message)
+    return plain("  ".join(filter(None, parts)))
 
 
 def questions_text(asked: events.Asked) -> str:

@@ -42,7 +42,8 @@ def load_settings(root: Path, flags: Mapping[str, Any] | None = None) -> Loaded:
     for layer in layers:
         for key, value in layer.items():
             merged[key] = {**merged.get(key, {}), **value} if isinstance(value, dict) else value
-    return Loaded(Settings.model_validate(merged), untrusted)
+    from_project = {key for key in project if not any(key in stronger for stronger in layers[2:])}
+    return Loaded(Settings.model_validate(merged).with_project_commands(from_project), untrusted)
 
 
 def guarded_settings(root: Path) -> dict[str, Any]:

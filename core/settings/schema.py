@@ -1,8 +1,9 @@
 """Every setting. The reference in the manual is made from this."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, PrivateAttr
 
 from ..errors import UsageError
 from ..llm.messages import ModelSpec
@@ -34,6 +35,15 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     max_steps: int = _setting(50, "Model requests in one turn.", ge=1)
     max_cost: float | None = _setting(None, "US dollars for one turn.", gt=0)
     instructions: Harmless[str] = _setting("", "Added to the model's instructions.")
+    allowed_paths: tuple[str, ...] = _setting((), "Globs for the only paths that the model may change.")
+    checks: bool = _setting(True, "Whether lint and tests are run at all.")
+    test: Harmless[str | None] = _setting(None, "The test command, which must then pass. Empty for none.")
+    lint: Harmless[str | None] = _setting(None, "The lint command. Empty for none.")
+    format: Harmless[str | None] = _setting(None, "The formatter, with `{files}` for the paths. Empty for none.")
+    coverage: Harmless[bool] = _setting(False, "Whether the tests measure which lines they run.")
+    heal_attempts: int = _setting(4, "Repairs in one turn after the checks fail.", ge=0)
+    heal_seconds: float = _setting(900, "Seconds after which no further repair begins.", gt=0)
+    heal_cost: float | None = _setting(None, "US dollars of repairs after which no further one begins.", gt=0)
     sandbox: Word[str] = _setting(
         "auto", "What runs commands: auto, bubblewrap, docker, seatbelt, or none for the host."
     )
@@ -50,6 +60,17 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     docker_hosts: tuple[str, ...] = _setting((), "Docker engines to take turns, in place of `DOCKER_HOST`.")
     theme: Word[Literal["dark", "light"]] = _setting("dark", "The workbench's colours.")
     keys: dict[str, str] = _setting({}, "Other keys for the workbench's actions, by action.")
+
+    _project_commands: frozenset[str] = PrivateAttr(frozenset[str]())
+
+    def with_project_commands(self, names: Collection[str]) -> Self:
+        """Remembers which of the commands were chosen by the project's file, which needs no trust for that."""
+        copy = self.model_copy()
+        copy._project_commands = frozenset(getattr(self, name) for name in ("test", "lint", "format") if name in names)
+        return copy
+
+    def comes_from_project(self, line: str) -> bool:
+        return line in self._project_commands
 
     def policy(self) -> Policy:
         return Policy(self.readable, self.writable, self.variables, self.docker_image, self.docker_hosts)

@@ -1,0 +1,86 @@
+"""The project's formatter, on some hunks' lines and no others."""
+
+import asyncio
+import shlex
+from collections.abc import Collection, Iterator, Mapping
+
+from ..diff import Splice, apply_splices, diff_lines
+from ..edits import Staging
+from ..files import File
+from ..review.change import Change
+from ..workbench import Workbench
+from .detect import find_formatters
+from .language import Formatter
+from .trial import permit
+
+_LAYOUT = str.maketrans("", "", " \t'\";,")
+
+
+async def format_hunks(bench: Workbench, hunk_ids: Collection[str]) -> None:
+    """Raises RunnerUnavailable. A formatter that fails changes nothing: the checks will say what is wrong."""
+    review = bench.review
+    for formatter in await asyncio.to_thread(find_formatters, bench.settings, bench.project):
+        changes = (each for each in review.proposal.changes if each.path.endswith(formatter.suffixes))
+        own = {change.path: lines for change in changes if (lines := _own_lines(change, hunk_ids))}
+        files = {path: file for path in own if (file := review.proposal.files[path])}
+        if not files:
+            continue
+        await bench.sandbox.open(ask=False)
+        await permit(bench, formatter.line)
+        whole = await _formatted(bench, formatter, files)
+        wanted = {path: _only(own[path], files[path], whole[path]) for path in files}
+        wanted = {path: file for path, file in wanted.items() if file != files[path]}
+        # Half of a reformatting can change what the code means, as with indentation. Then it formats differently.
+        if partial := {path: file for path, file in wanted.items() if file != whole[path]}:
+            again = await _formatted(bench, formatter, partial)
+            wanted = {path: file for path, file in wanted.items() if again.get(path, file) == whole[path]}
+        if current := {path: file for path, file in wanted.items() if review.proposal.files.get(path) == files[path]}:
+            review.add(Staging(current))
+
+
+async def _formatted(bench: Workbench, formatter: Formatter, files: Mapping[str, File]) -> dict[str, File]:
+    line = formatter.line.replace("{files}", shlex.join(f"./{path}" for path in files))
+    run = await bench.sandbox.run(line, {**bench.review.proposal.files, **files}, "format", collects_changes=True)
+    return {path: run.result.changed.get(path) or file for path, file in files.items()}
+
+
+def _own_lines(change: Change, hunk_ids: Collection[str]) -> set[int]:
+    """Of the staged file, counted from 0."""
+    lines: set[int] = set()
+    growth = 0
+    for hunk in change.hunks:
+        for splice in hunk.splices:
+            if hunk.id in hunk_ids:
+                lines.update(range(splice.start + growth, splice.start + growth + len(splice.new)))
+            growth += splice.growth
+    return lines
+
+
+def _only(own: set[int], file: File, formatted: File) -> File:
+    if formatted == file or formatted.binary:
+        return file
+
+    def is_own(splice: Splice) -> bool:
+        if splice.old:
+            return own.issuperset(range(splice.start, splice.end))
+        return splice.start in own or splice.start - 1 in own
+
+    bare = [[line.rstrip("\r\n") for line in each.lines] for each in (file, formatted)]
+    parts = (part for splice in diff_lines(*bare) for part in _parts(splice) if is_own(part))
+    kept = (Splice(part.start, part.old, tuple(line + file.newline for line in part.new)) for part in parts)
+    return file.with_text("".join(apply_splices(file.lines, kept, file.newline)))
+
+
+def _parts(splice: Splice) -> Iterator[Splice]:
+    """Parts the lines that were only respaced or requoted, so that a neighbour's need not be taken along."""
+    old, new = ([line.translate(_LAYOUT) for line in lines] for lines in (splice.old, splice.new))
+    at = to = 0
+    for inner in (*diff_lines(old, new), Splice(len(old), (), ())):
+        for index in range(at, inner.start):
+            yield Splice(splice.start + index, (splice.old[index],), (splice.new[to + index - at],))
+        to += inner.start - at
+        if inner.old or inner.new:
+            yield Splice(
+                splice.start + inner.start, splice.old[inner.start : inner.end], splice.new[to : to + len(inner.new)]
+            )
+        at, to = inner.end, to + len(inner.new)

@@ -1,0 +1,1 @@
+"""What the tools print, read into reports."""

@@ -1,0 +1,65 @@
+"""What a check found."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+_VOLATILE = re.compile(
+    r"0x[0-9a-f]{6,}|id='\d+'|\b\d+(?:\.\d+)? ?(?:m?s|seconds?)\b|(?:/var/folders|/tmp)/[^\s'\"]+"
+    r"|\d{4}-\d\d-\d\d[T _]\d\d[\d:._]+|(?<=\w\.\w)\w*(?::\d+)+|\bline \d+"
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`line` counts from 1, and is 0 if unknown. An `old` one fails in the untouched project too."""
+
+    name: str
+    message: str
+    path: str = ""
+    line: int = 0
+    trace: str = ""
+    old: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same for the same failure in another run, though its lines have moved."""
+        return self.name, _VOLATILE.sub("", self.message)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`passed` is None if the tool counts no tests."""
+
+    failures: tuple[Failure, ...] = ()
+    passed: int | None = None
+
+    @classmethod
+    def joined(cls, reports: Iterable["Report"]) -> "Report":
+        reports = list(reports)
+        counts = [each.passed for each in reports if each.passed is not None]
+        return cls(tuple(failure for each in reports for failure in each.failures), sum(counts) if counts else None)
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A command's output and report files, without colours and with paths relative to the project."""
+
+    text: str
+    files: Mapping[str, str] = field(default_factory=dict[str, str])
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Line numbers of one file. Those in neither set hold no statement."""
+
+    covered: frozenset[int]
+    missed: frozenset[int]
+
+
+Parser = Callable[[Printed], Report]
+"""Gives an empty Report for another tool's output."""
