@@ -56,8 +56,10 @@ class _Stager:
             match edit:
                 case Replace(old="", new=content):
                     self._write(Write(edit.path, content, "creates"))
-                case Patch() if edit.path and not edit.old and not self._is_there(edit.path):
+                case Patch() if edit.path and not solid_indexes(edit.old) and not self._is_there(edit.path):
                     self._write(Write(edit.path, joined(edit.new), "creates"))
+                case Patch(old=(), whole_lines=False) if edit.path and self._repeats_the_file(edit):
+                    self._write(Write(edit.path, joined(edit.new), "shows"))
                 case Patch() | Readings() | Replace():
                     self._change(edit)
                 case Write():
@@ -79,6 +81,10 @@ class _Stager:
 
     def _is_there(self, name: str) -> bool:
         return self.space.exists(self._paths.to_write(name))
+
+    def _repeats_the_file(self, patch: Patch) -> bool:
+        """An empty search adds to a file, unless what it adds is plainly that file again."""
+        return resembles(joined(patch.new), self.space.document(self._paths.to_write(patch.path)))
 
     def _change(self, edit: Patch | Readings | Replace) -> None:
         patch = (

@@ -37,6 +37,7 @@ def edit(old, new):
         (SHIP.replace('"', "'").replace("\n", ";\n"), "punctuation"),
         ('    price += shipping(\n        items,\n        "standard",\n    )\n', "line wrapping"),
         (f"def total(items):\n{SUM}{SHIP}", "context differs"),
+        (SHIP.replace("\n", "  # Postage.\n"), "context differs"),
         (f"{SUM}    # Add the postage.\n{SHIP}", "context differs"),
         (f"def total(items):\n{SUM}    # Prices are in cents.\n{SHIP}", "context differs"),
     ],
@@ -298,3 +299,24 @@ def test_a_file_is_not_taken_for_its_namesake_in_another_folder():
     files = {"cart.py": CART, "tests/test_tax.py": ""}
     assert applied(f"web/cart.py\n```python\n{CART}```\n", files) == {"web/cart.py": CART}
     assert "does not exist" in refused(block(ROUND, INT, "tests/cart.py"), files).reason
+
+
+def test_some_keys_of_a_json_file_do_not_replace_the_others():
+    files = {"a.json": '{\n  "name": "a",\n  "version": 1,\n  "scripts": {\n    "b": 1\n  }\n}\n'}
+    assert "only a part" in refused('a.json\n```\n{\n  "scripts": {\n    "t": 2\n  }\n}\n```\n', files).reason
+
+
+def test_a_whole_file_keeps_its_tabs_unless_it_changes_nothing_else():
+    path, before = "src/store.go", SAMPLES["src/store.go"]
+    after = before.replace("0o600", "0o644")
+    assert applied(f"{path}\n```go\n{after.expandtabs(2)}```\n", SAMPLES) == {path: after}
+    assert applied(f"{path}\n```go\n{before.expandtabs(2)}```\n", SAMPLES) == {path: before.expandtabs(2)}
+
+
+def test_an_empty_search_appends_unless_it_brings_the_whole_file():
+    assert applied(edit("", "check()\n"), FILES) == {"src/cart.py": CART + "check()\n"}
+    assert applied(edit("", FIXED["src/cart.py"]), FILES) == FIXED
+
+
+def test_no_break_spaces_do_not_reach_the_file():
+    assert applied(edit(ROUND, INT).replace("    ", "\xa0 \xa0 "), FILES) == FIXED

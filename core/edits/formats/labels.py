@@ -20,6 +20,7 @@ _TRAIL = re.compile(
 _TAG = re.compile(r"<(?:file_?)?path>(.+)</(?:file_?)?path>|<\w+ (?:path|name|file)=\"(.+?)\"[^<>]*>")
 _MENTION = re.compile(r"`([^`\n]+)`|\*\*([^*`\n]+)\*\*|([\w@./\\\[\]-]+)")
 _PRODUCT = re.compile(r"(Node|Next|Nuxt|Nest|Vue|React|Express|Three|D3|Angular|Ember)\.js|(ASP|VB)?\.NET")
+_SPACED_FOLDER = re.compile(r"(?!(?:in|to|for|from|and|then|see|open|edit|update|create|file) )[a-z]\w* \w+/\S+$")
 _MAX_LINE = 500
 
 
@@ -36,7 +37,7 @@ def label(line: str) -> str | None:
     if " " in name:
         # Without marks around it, only a folder before the first space tells a name from a sentence.
         marked = text.lstrip("*").startswith(("`", '"'))
-        if not (marked or "/" in name.partition(" ")[0]):
+        if not (marked or "/" in name.partition(" ")[0] or _SPACED_FOLDER.match(name)):
             return None
     return name if is_path(name) else None
 

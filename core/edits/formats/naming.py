@@ -14,8 +14,8 @@ _SCRIPTS = re.compile(r"\.(sh|bash|zsh|ps1|bat|cmd|env)$|(^|/)\.?[\w-]+$")
 _CREATES = re.compile(r"\b(create|new file|save (this|it|the following)|(file|module) (called|named))\b")
 _REWRITES = re.compile(r"\b(updated|replace|modified|rewrit\w+|fixed|corrected|revised|complete|full|new version)\b")
 _CHANGES = re.compile(r"\b(update|change|add|modify|refactored|here is|here['’]s)\b")
-_ILLUSTRATES = re.compile(r"\b(example|usage|output)\b")
-_LOOKS_BACK = re.compile(r"\b(currently|current|original|old|before|run|error)\b")
+_ILLUSTRATES = re.compile(r"\b(example|usage|output|you can)\b")
+_LOOKS_BACK = re.compile(r"\b(currently|current|original|old|before|run|error|problem)\b")
 
 
 def whole_file(cursor: Cursor, fence: Fence, body: list[str]) -> Write | None:
@@ -53,12 +53,13 @@ def _introduced(cursor: Cursor, fence: Fence, content: str) -> Write | None:
     if _ILLUSTRATES.search(words) or (_LOOKS_BACK.search(words) and not _REWRITES.search(words)):
         return None
     if not names and _suits(fence, cursor.heading):
-        return Write(cursor.heading, content, "shows")
+        is_new = _CREATES.search(words) or words.startswith(("this ", "a "))
+        return Write(cursor.heading, content, "shows" if is_new else "mentions")
     if len(names) != 1 or (fence.language in SHELLS and not names[0].endswith(".sh")):
         return None
     [name] = names
     is_title = prose.startswith(("#", f"**{name}**", f"**`{name}`**"))
-    leads_in = prose.rstrip("*").endswith(":") or prose.startswith("**")
+    leads_in = prose.rstrip("*`").endswith((":", name)) or prose.startswith("**")
     if is_title or (leads_in and _CREATES.search(words)):
         return Write(name, content, "shows" if is_surely_a_file(name) else "mentions")
     changes = _REWRITES.search(words) or (leads_in and _CHANGES.search(words))

@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..edit import Patch
 from .document import BLANK, Document
-from .lines import defined_name, is_comment, is_ellipsis, is_placeholder, is_telling, loose, tokens
+from .lines import defined_name, is_comment, is_ellipsis, is_placeholder, is_telling, loose, tokens, without_remark
 from .match import Match, Strategy, solid_indexes
 
 _SEEDS = 3
@@ -63,6 +63,8 @@ class Alignment:
         text = self.patch.old[index]
         nearby = self._nearby
         if loose(text) in map(loose, nearby):
+            return 0.1
+        if (code := loose(without_remark(text))) and code in (loose(without_remark(x)) for x in self._facing(index)):
             return 0.1
         if is_comment(text) or not is_telling(text):
             return 0.25

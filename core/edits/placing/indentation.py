@@ -14,6 +14,12 @@ Sample = tuple[str, str]
 """A line's indentation as quoted, and as it is."""
 
 
+def with_tabs(lines: list[str]) -> list[str]:
+    """For lines that are indented with spaces alone."""
+    step = min(indent_steps(lines), key=len, default="    ")
+    return [indent(line).replace(step, "\t") + line.removeprefix(indent(line)) for line in lines]
+
+
 def is_even(samples: Sequence[Sample]) -> bool:
     """Whether the quote nests its lines as the file does."""
     levels = sorted({(_width(quoted), _width(real)) for quoted, real in samples})
@@ -38,7 +44,9 @@ class Indenter:
         if None in indents:
             return None
         remaining = iter(indents)
-        return tuple(f"{next(remaining)}{line.lstrip(' ' + chr(9))}" if line.strip() else "" for line in run.added)
+        return tuple(
+            f"{next(remaining)}{line.removeprefix(indent(line))}" if line.strip() else "" for line in run.added
+        )
 
     @cached_property
     def _samples(self) -> dict[int, Sample]:

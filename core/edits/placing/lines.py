@@ -48,7 +48,12 @@ def tokens(text: str) -> list[str]:
 
 
 def indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    # Text copied from a web page may be indented with no-break spaces.
+    return line[: len(line) - len(line.lstrip(" \t\xa0"))]
+
+
+def without_remark(line: str) -> str:
+    return re.split(r" (?:#|//) ", line, maxsplit=1)[0]
 
 
 def is_comment(line: str) -> bool:

@@ -7,8 +7,10 @@ from functools import cached_property
 from ..edit import Write, bare_lines
 from ..outcome import AlreadyApplied, Unplaced
 from .document import Cut, Document
+from .indentation import with_tabs
 from .lines import closes_block, defined_name, indent, is_comment, is_ellipsis, is_placeholder, may_stand_for_code
 from .locate import Placement, Verdict, placeholder_refusal
+from .match import Strategy
 from .snippet import merged
 
 _IMPORT = re.compile(
@@ -29,12 +31,14 @@ def locate_whole(edit: Write, document: Document) -> Verdict:
         return Placement(document.cuts_to(lines))
     if edit.claim == "creates":
         return _refused(edit, document, "The edit creates this file, but it already exists.")
+    retabbed = edit.claim != "replaces" and _lost_its_tabs(lines, document)
+    lines = with_tabs(lines) if retabbed else lines
     content = _Content(lines, document)
     remarks = content.remarks()
     if hollow := next((line for line in remarks if not _is_only_a_remark(line)), None):
         return placeholder_refusal(hollow, document)
     if not remarks and (edit.claim == "replaces" or content.is_whole(named=edit.claim == "shows")):
-        return Placement(content.cuts)
+        return Placement(content.cuts, (Strategy.INDENTATION if retabbed else Strategy.EXACT).label)
     if (remarks or content.is_plainly_a_part()) and (cuts := merged(lines, [x in remarks for x in lines], document)):
         return Placement(cuts, "merged snippet")
     return _refused(edit, document, "This seems only a part of the file, and its lines do not settle what it replaces.")
@@ -47,6 +51,13 @@ def resembles(content: str, document: Document) -> bool:
 def _refused(edit: Write, document: Document, reason: str) -> Unplaced:
     hint = "Send the whole file, or an edit that quotes the lines to change."
     return Unplaced(document.file.path, "refused", reason, new=edit.content, hint=hint)
+
+
+def _lost_its_tabs(lines: list[str], document: Document) -> bool:
+    """Content that changes nothing but the indentation means to change that."""
+    if document.indent_unit != "\t" or any(line.startswith("\t") for line in lines):
+        return False
+    return any(line.startswith(" ") for line in lines) and document.encode(lines) != document.codes
 
 
 def _is_only_a_remark(line: str) -> bool:
@@ -119,7 +130,9 @@ class _Content:
 
     def _lacks_the_top(self, cut: Cut) -> bool:
         removed = self._removed(cut)
-        if self._document.rank_at(cut.start) or not removed:
+        if above := _solid(self._document.lines[: cut.start]):
+            return above == ["{"] and not cut.lines and 4 * len(removed) > self._size
+        if not removed:
             return False
         if self._has_imports:
             return not _solid(cut.lines) and not _IMPORT.match(removed[0]) and self._drops_much(cut)
