@@ -1,0 +1,189 @@
+"""The course of one command, which is the same in every runner."""
+
+import asyncio
+import os
+import stat
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from ..core.errors import UserError
+from ..core.files import Project
+from ..core.folders import cache_folder
+from ..core.running.runner import REPORTS_VARIABLE, Command, Limits, OnOutput, Policy, RunnerUnavailable, RunResult
+from .disk import remove, walk
+from .environment import installer_variables, machine_variables, paths_in, portable_variables
+from .limits import KILLED, Meter
+from .scratch import Scratch
+from .toolchains import PROJECT_PROGRAMS, git_folders, lend_crates, manager_variables, outermost, toolchains
+from .views.view import View, Views, Visit
+from .waiting import in_thread
+
+V = TypeVar("V", bound=View)
+PRIVATE_HOME, PRIVATE_REPORTS = Path("/agent-tui/home"), Path("/agent-tui/reports")
+# As process 1 it takes every other process with it, and the sandbox does not exit until they are gone.
+INIT = ("/bin/sh", "-c", '(exec "$@"); exit $?', "sh")
+_REPORT_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Stage(Generic[V]):
+    """All that is on disk for one command."""
+
+    view: V
+    visit: Visit
+    home: Path
+    """Lasts as long as the runner."""
+    temporary: Path
+    reports: Path
+
+
+@dataclass(frozen=True)
+class _Session:
+    scratch: Scratch
+    views: Views
+    home: Path
+
+
+class BaseRunner(ABC, Generic[V]):
+    name: ClassVar[str]
+    isolates: ClassVar[bool] = True
+
+    def __init__(self, project: Project, policy: Policy) -> None:
+        self._project, self._root, self._policy = project, project.root, policy
+        self._opening = asyncio.Lock()
+        self._session: _Session | None = None
+        self._readable: list[Path] = []
+        self._for_installing: list[Path] = []
+        self._writable: list[Path] = []
+        self._installer: dict[str, str] = {}
+        self._machine: dict[str, str] = {}
+
+    @abstractmethod
+    async def check(self) -> None: ...
+
+    @abstractmethod
+    def _view(self, scratch: Scratch, folder: Path) -> AbstractContextManager[V]:
+        """`folder` is this command's own, and is removed after it."""
+
+    @abstractmethod
+    async def _execute(self, command: Command, stage: Stage[V], meter: Meter) -> int:
+        """Leaves no process behind, however it ends."""
+
+    async def run(self, command: Command, on_output: OnOutput) -> RunResult:
+        if command.folder.startswith("/") or ".." in command.folder.split("/"):
+            raise UserError(f"{command.folder} lies outside the project.")
+        try:
+            return await self._run(await self._opened(), command, on_output)
+        except OSError as error:
+            raise UserError(f"The command could not be run: {error}.") from error
+
+    async def aclose(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await in_thread(session.scratch.close)
+
+    async def _opened(self) -> _Session:
+        async with self._opening:
+            if not self._session:
+                await in_thread(self._open)
+        assert self._session
+        return self._session
+
+    def _open(self) -> None:
+        if any(folder.resolve().is_relative_to(self._root) for folder in (Path.home(), cache_folder())):
+            raise RunnerUnavailable(f"{self._root} holds your home or cache folder.", "Start in a project's folder.")
+        self._installer = installer_variables()
+        self._machine = machine_variables() | manager_variables()
+        sources = [path for value in self._installer.values() for path in paths_in(value)]
+        # A folder of links to packages usually lies beside the packages.
+        self._for_installing = outermost(
+            (path.parent if path.name == "simple" else path for path in sources), self._root
+        )
+        self._readable = outermost((*toolchains(self._root), *git_folders(self._root)), self._root)
+        self._readable += self._granted(self._policy.readable)
+        self._writable = self._granted(self._policy.writable)
+        scratch = Scratch()
+        self._session = _Session(scratch, Views(self._project, scratch), scratch.new("home"))
+        if (self._root / "Cargo.toml").exists():
+            lend_crates(self._session.home)
+
+    def _granted(self, names: tuple[str, ...]) -> list[Path]:
+        """What lies in the project is part of the view already, and no grant makes the working tree writable."""
+        paths = (Path(os.path.normpath(self._root / Path(name).expanduser())) for name in names)
+        return [path for path in paths if path.exists() and not path.resolve().is_relative_to(self._root)]
+
+    async def _run(self, session: _Session, command: Command, on_output: OnOutput) -> RunResult:
+        folder = session.scratch.new("run")
+        unfinished: list[Visit] = []
+
+        def prepare() -> Stage[V]:
+            unfinished.append(visit := session.views.enter(command.files))
+            stage = Stage(view, visit, session.home, folder / "tmp", folder / "reports")
+            stage.temporary.mkdir()
+            stage.reports.mkdir()
+            view.build(visit.layers)
+            return stage
+
+        def harvest() -> RunResult:
+            delta = view.delta()
+            changed = session.views.leave(unfinished.pop(), delta, collect=command.collects_changes)
+            return RunResult(KILLED if meter.limit else status, seconds, meter.limit, changed, _reports(stage.reports))
+
+        def clean() -> None:
+            for visit in unfinished:
+                session.views.leave(visit, {}, collect=False)
+            with suppress(OSError):
+                remove(folder)
+
+        with ExitStack() as stack:
+            try:
+                view = stack.enter_context(self._view(session.scratch, folder))
+                stage = await in_thread(prepare)
+                meter = Meter(command.limits, on_output)
+                status = await self._execute(command, stage, meter)
+                seconds = meter.seconds
+                return await in_thread(harvest)
+            finally:
+                await in_thread(clean)
+
+    async def _fault(self, script: str = ":") -> str:
+        """Why a small command fails, or nothing if it works."""
+        said = bytearray()
+        result = await self.run(Command(("sh", "-c", script), limits=Limits(seconds=60)), said.extend)
+        return (said.decode(errors="replace").strip() or f"exit status {result.status}") if result.status else ""
+
+    def _visible(self, command: Command) -> list[Path]:
+        return [*self._readable, *(self._for_installing if command.network else ())]
+
+    def _environment(
+        self, command: Command, *, root: Path, home: Path, temporary: Path, reports: Path
+    ) -> dict[str, str]:
+        """For a command on this machine, which sees the folders at these paths."""
+        programs = [root / folder for folder in PROJECT_PROGRAMS]
+        programs += [Path(folder) for folder in os.get_exec_path()]
+        moved = (root / path.relative_to(self._root) if path.is_relative_to(self._root) else path for path in programs)
+        variables = {**(self._installer if command.network else {}), **self._machine}
+        if Path(variables.get("VIRTUAL_ENV", "/")).is_relative_to(self._root):
+            variables["VIRTUAL_ENV"] = str(root / Path(variables["VIRTUAL_ENV"]).relative_to(self._root))
+        return {
+            **variables,
+            **portable_variables(command, self._policy),
+            "PATH": os.pathsep.join(dict.fromkeys(map(str, moved))),
+            "HOME": str(home),
+            "TMPDIR": str(temporary),
+            REPORTS_VARIABLE: str(reports),
+            **command.environment,
+        }
+
+
+def _reports(folder: Path) -> dict[str, bytes]:
+    found: dict[str, bytes] = {}
+    room = _REPORT_BYTES
+    for path, status in () if folder.is_symlink() or not folder.exists() else walk(folder, unlock=True):
+        if stat.S_ISREG(status.st_mode) and status.st_size <= room:
+            found[path] = (folder / path).read_bytes()
+            room -= status.st_size
+    return found

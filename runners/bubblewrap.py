@@ -1,0 +1,172 @@
+"""The Linux sandbox: new namespaces, in which only the system, the toolchains and the view exist."""
+
+import asyncio
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
+from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
+
+from ..core.files import Project
+from ..core.files.listing import ARTEFACTS
+from ..core.running.runner import Command, Policy, RunnerUnavailable
+from .base import INIT, PRIVATE_HOME, PRIVATE_REPORTS, BaseRunner, Stage
+from .disk import is_folder, text_of, walk
+from .limits import Meter, most_threads
+from .process import run_process
+from .scratch import Scratch
+from .terminal import is_terminal
+from .toolchains import SYSTEM, git_folders
+from .views.overlay import Overlay
+from .views.secrets import without_logins
+from .views.shadow import Shadow, Shadows
+from .waiting import in_thread
+
+_NAMESPACES = ("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
+_MAY_HOLD_LOGINS = ("pip.conf", "xdg/pip/pip.conf", "npmrc", "gitconfig", "environment", "uv/uv.toml")
+_WRITE_TEST = 'name=.agent-tui-$$ && mkdir "$name" && rmdir "$name"'
+_OWNERS_SAMPLED = 20_000
+_BLOCKED = (
+    "If AppArmor restricts user namespaces, as on Ubuntu 24.04, load its bwrap-userns-restrict profile. "
+    "Otherwise use --sandbox docker."
+)
+
+
+class BubblewrapRunner(BaseRunner[Overlay | Shadow]):
+    name = "bubblewrap"
+
+    def __init__(self, project: Project, policy: Policy, *, overlay: bool = True) -> None:
+        super().__init__(project, policy)
+        self.overlay = overlay
+        """`check` turns it off where it does not work."""
+        self._shadows = Shadows()
+        self._programs: dict[str, str] = {}
+        self._masked: list[Path] = []
+        self._git_settings: dict[Path, str] = {}
+        self._loopback: Popen[bytes] | None = None
+        self._loopback_pid = ""
+        self._sharing = asyncio.Lock()
+
+    async def check(self) -> None:
+        if self.overlay and await in_thread(self._is_all_ours) and not await self._fault(_WRITE_TEST):
+            return
+        self.overlay = False
+        await self.aclose()
+        if fault := await self._fault():
+            raise RunnerUnavailable(f"bubblewrap does not start: {fault}", _BLOCKED)
+
+    async def aclose(self) -> None:
+        loopback, self._loopback, self._shadows = self._loopback, None, Shadows()
+        if loopback:
+            await in_thread(loopback.communicate)
+        await super().aclose()
+
+    def _open(self) -> None:
+        if sys.platform != "linux":
+            raise RunnerUnavailable("bubblewrap needs Linux.")
+        for program in ("bwrap", "nsenter", "prlimit", "setsid"):
+            package = "bubblewrap" if program == "bwrap" else "util-linux"
+            if not (found := shutil.which(program, path=None if program == "bwrap" else os.defpath)):
+                raise RunnerUnavailable(f"{program} is not installed.", f"Install the package {package}.")
+            self._programs[program] = found
+        super()._open()
+        self._masked = [*_private_in(Path("/etc")), *self._granted_sockets()]
+        settings = (folder / "config" for folder in git_folders(self._root))
+        self._git_settings = {file: without_logins(text_of(file)) for file in settings if file.exists()}
+
+    def _is_all_ours(self) -> bool:
+        """An overlay in a user namespace cannot change a file of another user or group."""
+        found = walk(self._root, lambda path: path.rpartition("/")[2] in ARTEFACTS)
+        statuses = (self._root.stat(), *(status for _, status in islice(found, _OWNERS_SAMPLED)))
+        return {(status.st_uid, status.st_gid) for status in statuses} == {(os.geteuid(), os.getegid())}
+
+    def _granted_sockets(self) -> Iterator[Path]:
+        """A socket answers through any plain mount, even a read-only one, but not through an overlay."""
+        for folder in (*self._writable, *(() if self.overlay else self._granted(self._policy.readable))):
+            found = walk(folder, lambda path, folder=folder: folder / path == self._root)
+            yield from (folder / path for path, status in found if stat.S_ISSOCK(status.st_mode))
+
+    def _view(self, scratch: Scratch, folder: Path) -> AbstractContextManager[Overlay | Shadow]:
+        return nullcontext(Overlay(folder)) if self.overlay else self._shadows.lend(scratch)
+
+    async def _execute(self, command: Command, stage: Stage[Overlay | Shadow], meter: Meter) -> int:
+        shared = command.shares_loopback and not command.network
+        terminal = command.inherits_stdio and is_terminal()
+        argv = [
+            *(await self._enter_loopback() if shared else ()),
+            *(self._programs["bwrap"], *_NAMESPACES, *(() if shared or command.network else ("--unshare-net",))),
+            *("--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"),
+            *await in_thread(lambda: list(map(str, self._mounts(command, stage)))),
+            *("--chdir", str(self._root / command.folder), "--", *INIT),
+            *(self._programs["prlimit"], "--core=0", f"--nproc={most_threads(command.limits)}", "--"),
+            *((self._programs["setsid"], "--ctty", "--wait") if terminal else ()),
+            *("/bin/sh", "-c", 'exec "$@"', "sh", *command.argv),
+        ]
+        environment = self._environment(
+            command, root=self._root, home=PRIVATE_HOME, temporary=Path("/tmp"), reports=PRIVATE_REPORTS
+        )
+        return await run_process(argv, environment, command, meter, helpers=1)
+
+    def _mounts(self, command: Command, stage: Stage[Overlay | Shadow]) -> Iterator[str | Path]:
+        # On disk, because what a command writes to a file system in memory escapes the limit on memory.
+        empty, memory = stage.temporary.with_name("empty"), stage.temporary.with_name("shm")
+        empty.mkdir()
+        memory.mkdir()
+        for folder in filter(Path.exists, SYSTEM):
+            yield from (
+                ("--symlink", folder.readlink(), folder) if folder.is_symlink() else ("--ro-bind", folder, folder)
+            )
+        yield from ("--proc", "/proc", "--dev", "/dev", "--bind", memory, "/dev/shm", "--bind", stage.temporary, "/tmp")
+        yield from ("--bind", stage.home, PRIVATE_HOME, "--bind", stage.reports, PRIVATE_REPORTS)
+        if command.network and not (resolver := Path("/etc/resolv.conf").resolve()).is_relative_to("/etc"):
+            yield from ("--ro-bind-try", resolver, resolver)
+        for path in sorted({*self._visible(command), *self._writable}):
+            if path in self._writable:
+                yield from ("--bind-try", path, path)
+            elif self.overlay and path.is_dir() and not empty.is_relative_to(path):
+                yield from ("--overlay-src", path, "--overlay-src", empty, "--ro-overlay", path)
+            else:
+                yield from ("--ro-bind-try", path, path)
+        for path in filter(Path.exists, self._masked):
+            yield from ("--ro-bind", empty if is_folder(path) else "/dev/null", path)
+        for file, text in self._git_settings.items():
+            (cleaned := empty.with_name("git-config")).write_text(text)
+            yield from ("--ro-bind", cleaned, file)
+        view = stage.view
+        yield from view.mount(self._root) if isinstance(view, Overlay) else ("--bind", view.folder, self._root)
+        yield from ("--remount-ro", "/dev", "--remount-ro", "/")
+
+    async def _enter_loopback(self) -> tuple[str, ...]:
+        """The shared network belongs to a process that waits until its stdin is closed."""
+        async with self._sharing:
+            if not self._loopback or self._loopback.poll() is not None:
+                await in_thread(self._hold_loopback)
+        return (self._programs["nsenter"], "--target", self._loopback_pid, "--user", "--net", "--preserve-credentials")
+
+    def _hold_loopback(self) -> None:
+        argv = (self._programs["bwrap"], "--unshare-user", "--unshare-net", "--ro-bind", "/", "/")
+        script = ("/bin/sh", "-c", "echo $$; read never")
+        holder = Popen(
+            (*argv, *script), stdin=PIPE, stdout=PIPE, stderr=STDOUT, cwd="/", env={}, start_new_session=True
+        )
+        assert holder.stdout
+        said = holder.stdout.readline().decode(errors="replace").strip()
+        if not said.isdigit():
+            holder.communicate()
+            raise RunnerUnavailable(f"bubblewrap cannot make a network: {said}", _BLOCKED)
+        self._loopback, self._loopback_pid = holder, said
+
+
+def _private_in(folder: Path) -> Iterator[Path]:
+    """Root needs no capability to read the files that only root may read."""
+    closed: set[str] = set()
+    for path, status in walk(folder, lambda path: path.rpartition("/")[0] in closed):
+        private = not status.st_mode & stat.S_IROTH and os.access(folder / path, os.R_OK)
+        text = text_of(folder / path) if path in _MAY_HOLD_LOGINS and stat.S_ISREG(status.st_mode) else ""
+        if private or stat.S_ISSOCK(status.st_mode) or without_logins(text) != text:
+            closed.add(path)
+            yield folder / path

@@ -1,0 +1,1 @@
+"""Commands in containers, on this machine's engine or on others."""

@@ -1,0 +1,194 @@
+"""One container for each command."""
+
+import resource
+import sys
+import threading
+import uuid
+from collections import Counter
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Any
+
+from ...core.files import Project
+from ...core.running.runner import REPORTS_VARIABLE, Command, Policy, RunnerUnavailable
+from ..base import INIT, PRIVATE_HOME, PRIVATE_REPORTS, BaseRunner, Stage
+from ..environment import paths_in, portable_variables
+from ..limits import KILLED, Meter, most_threads
+from ..scratch import Scratch
+from ..terminal import is_terminal
+from ..toolchains import PROJECT_PROGRAMS
+from ..views.shadow import Shadow, Shadows
+from ..waiting import in_thread
+from .engine import LABEL, Engine
+from .streams import follow
+from .transfer import fetch, send
+
+_USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_OPEN_FILES = 65536
+
+
+class DockerRunner(BaseRunner[Shadow]):
+    name = "docker"
+
+    def __init__(self, project: Project, policy: Policy) -> None:
+        super().__init__(project, policy)
+        self.sends = bool(policy.docker_hosts)
+        """Whether the view is sent to the engine, and not mounted."""
+        self._owner = uuid.uuid4().hex
+        # A virtual environment made on this machine names a Python that the image does not have.
+        self._shadows = Shadows(with_venvs=False)
+        self._engines: list[Engine] = []
+        self._paths: dict[Engine, str] = {}
+        self._busy = Counter[Engine]()
+        self._watchdog: Popen[bytes] | None = None
+        self._loopback = ""
+        self._sharing, self._home_in_transit = threading.Lock(), threading.Lock()
+
+    async def check(self) -> None:
+        script = f'test -w . && : > "${REPORTS_VARIABLE}/written"'
+        await self._opened()
+        if not self.sends:
+            # A local socket can lead to a virtual machine that does not share our files.
+            with suppress(RunnerUnavailable):
+                if not await self._fault(script):
+                    return
+            self.sends = True
+        if fault := await self._fault(script):
+            raise RunnerUnavailable(
+                f"{self._policy.docker_image} runs no command: {fault}", "Set another docker_image."
+            )
+
+    async def aclose(self) -> None:
+        await in_thread(self._disconnect)
+        await super().aclose()
+
+    def _open(self) -> None:
+        hosts = self._policy.docker_hosts or ("",)
+        faults: list[RunnerUnavailable] = []
+        for host in hosts:
+            try:
+                self._connect(host)
+            except RunnerUnavailable as fault:
+                faults.append(fault)
+        if not self._engines:
+            raise faults[0]
+        self.sends = self.sends or not self._engines[0].is_local
+        argv = (sys.executable, "-P", "-m", f"{__package__}.watchdog", self._owner, *hosts)
+        self._watchdog = Popen(argv, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, cwd="/", start_new_session=True)
+        super()._open()
+
+    def _connect(self, host: str) -> None:
+        engine = Engine(host)
+        with engine.speaking():
+            variables: list[str] = engine.api.inspect_image(self._policy.docker_image)["Config"].get("Env") or []
+        self._paths[engine] = next((each[5:] for each in variables if each.startswith("PATH=")), _USUAL_PATH)
+        self._engines.append(engine)
+
+    def _disconnect(self) -> None:
+        for engine in self._engines:
+            engine.remove_all(self._owner)
+            engine.api.close()
+        if self._watchdog:
+            self._watchdog.kill()
+            self._watchdog.communicate()
+        self._engines, self._watchdog, self._loopback, self._shadows = [], None, "", Shadows(with_venvs=False)
+
+    def _view(self, scratch: Scratch, folder: Path) -> AbstractContextManager[Shadow]:
+        return self._shadows.lend(scratch)
+
+    async def _execute(self, command: Command, stage: Stage[Shadow], meter: Meter) -> int:
+        engine = self._engines[0] if command.shares_loopback else min(self._engines, key=self._busy.__getitem__)
+        container = f"agent-tui-{uuid.uuid4().hex}"
+        self._busy[engine] += 1
+        try:
+            with engine.speaking():
+                await in_thread(lambda: self._create(engine, container, command, stage))
+                meter.restart()
+                status = await follow(engine, container, command, meter)
+                # Not every engine reports that the kernel has killed for lack of memory.
+                meter.limit = meter.limit or ("memory" if status == KILLED else None)
+                if self.sends:
+                    await in_thread(lambda: self._take_back(engine, container, stage))
+                return status
+        finally:
+            self._busy[engine] -= 1
+            await in_thread(lambda: engine.remove(container))
+
+    def _create(self, engine: Engine, container: str, command: Command, stage: Stage[Shadow]) -> None:
+        folders = {self._root: stage.view.folder, PRIVATE_HOME: stage.home, PRIVATE_REPORTS: stage.reports}
+        readable = {path: path for path in self._granted(self._policy.readable)}
+        folders |= readable | {path: path for path in self._writable}
+        mounts = [
+            {"Type": "bind", "Source": str(source), "Target": str(inside), "ReadOnly": inside in readable}
+            for inside, source in sorted({Path("/tmp"): stage.temporary, **folders}.items())
+        ]
+        memory = command.limits.memory_mb << 20
+        self._new_container(
+            engine,
+            {
+                "name": container,
+                "entrypoint": [*INIT, "/bin/sh", "-c", 'cd "$0" && exec "$@"', str(self._root / command.folder)],
+                "command": list(command.argv),
+                "environment": self._variables(engine, command),
+                "stdin_open": command.inherits_stdio,
+                "tty": command.inherits_stdio and is_terminal(),
+            },
+            network_mode=self._network(engine, command),
+            mounts=None if self.sends else mounts,
+            read_only=not self.sends,
+            mem_limit=memory,
+            memswap_limit=memory,
+            pids_limit=most_threads(command.limits),
+        )
+        if self.sends:
+            with self._home_in_transit:
+                send(engine, container, folders, stage.temporary)
+
+    def _new_container(self, engine: Engine, settings: dict[str, Any], **host_settings: Any) -> str:
+        # An engine that lacks the right to raise its own limits fails on its defaults.
+        ceilings = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
+        hard = {name: resource.getrlimit(kind)[1] for name, kind in ceilings.items()}
+        most = {name: value if 0 < value < _OPEN_FILES else _OPEN_FILES for name, value in hard.items()}
+        host_config = engine.api.create_host_config(
+            cap_drop=["ALL"],
+            security_opt=["no-new-privileges"],
+            log_config={"type": "none"},
+            ulimits=[{"name": name, "soft": value, "hard": value} for name, value in most.items()],
+            **host_settings,
+        )
+        return engine.api.create_container(
+            self._policy.docker_image,
+            user="{}:{}".format(*engine.user),
+            labels={LABEL: self._owner},
+            use_config_proxy=False,
+            host_config=host_config,
+            **settings,
+        )["Id"]
+
+    def _network(self, engine: Engine, command: Command) -> str:
+        if command.network or not command.shares_loopback:
+            return "bridge" if command.network else "none"
+        with self._sharing:
+            if not self._loopback:
+                waiting = {"entrypoint": ["sleep"], "command": [str(2**31 - 1)]}
+                engine.api.start(holder := self._new_container(engine, waiting, network_mode="none"))
+                self._loopback = holder
+        return f"container:{self._loopback}"
+
+    def _variables(self, engine: Engine, command: Command) -> dict[str, str]:
+        installer = {name: value for name, value in self._installer.items() if command.network and not paths_in(value)}
+        return {
+            **installer,
+            **portable_variables(command, self._policy),
+            "PATH": ":".join((*(str(self._root / folder) for folder in PROJECT_PROGRAMS), self._paths[engine])),
+            "HOME": str(PRIVATE_HOME),
+            REPORTS_VARIABLE: str(PRIVATE_REPORTS),
+            **command.environment,
+        }
+
+    def _take_back(self, engine: Engine, container: str, stage: Stage[Shadow]) -> None:
+        fetch(engine, container, self._root, stage.view.folder, stage.temporary)
+        fetch(engine, container, PRIVATE_REPORTS, stage.reports, stage.temporary)
+        with self._home_in_transit:
+            fetch(engine, container, PRIVATE_HOME, stage.home, stage.temporary, deletes=False)
