@@ -186,6 +186,8 @@ def test_an_edit_that_cannot_be_carried_out_says_why(reply, reason):
         f"For example, `{PATH}` could be used like so:\n```js\ntax(100);\n```\n",
         f"The current code in `{PATH}` is:\n```js\n{BEFORE}```\n",
         f"### {PATH}\nYou can call it so:\n```js\ntax(100);\n```\n",
+        "```diff\n \nnothing changes\n```\n",
+        "```diff\n--- SEARCH for it\n```\n",
         "python\n```\nprint(1)\n```\n",
         "**Node.js**\n```js\nconsole.log(1);\n```\n",
         "The layout:\n```\nsrc/tax.js\nsrc/net.js\n```\n",

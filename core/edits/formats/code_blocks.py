@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..edit import Edit, cut_off
 from .cursor import Cursor, Fence
 from .envelope import opens_envelope
-from .labels import in_fence_info, label
+from .labels import PROSE_FILES, in_fence_info, label
 from .naming import SHELLS, whole_file
 from .search_replace import OPENING
 from .tool_calls import opens_call
@@ -63,15 +63,15 @@ def _opens_edit(cursor: Cursor, fence: Fence, ahead: int) -> bool:
     name, line = cursor.label, cursor.peek(ahead).removeprefix(fence.indent)
     if name.endswith((".patch", ".diff")):
         return False
-    if fence.language in ("diff", "patch", "udiff") or (
-        not ahead and not name.endswith(".json") and opens_call(cursor)
-    ):
+    is_call = not ahead and not name.endswith(".json") and opens_call(cursor)
+    if is_call or fence.language in ("diff", "patch", "udiff"):
         return True
-    # Further down, a document may well quote an edit, and a program a diff.
+    # Further down, a document may well quote any edit, and a program a diff.
+    is_document = name.endswith(PROSE_FILES)
     if OPENING.fullmatch(line[:300]):
-        return ahead < 3 or not name.endswith((*_NESTING_FILES, ".rst", ".txt"))
-    is_code = fence.language not in ("", *SHELLS) or name.endswith((*_NESTING_FILES, ".rst", ".txt"))
-    quoted = (
-        name and is_code and any(cursor.peek(n).strip() and not label(cursor.peek(n)) for n in range(min(ahead, 3)))
-    )
-    return not quoted and (opens_envelope(line) or opens_diff(line, cursor.peek(ahead + 1).lstrip()))
+        return ahead < 3 or not is_document
+    if not (opens_envelope(line) or opens_diff(line, cursor.peek(ahead + 1).lstrip())):
+        return False
+    is_program = bool(name) and fence.language not in ("", *SHELLS)
+    above = (cursor.peek(n) for n in range(min(ahead, 3)))
+    return not (is_document or is_program) or all(label(text) or not text.strip() for text in above)

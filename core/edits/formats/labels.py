@@ -4,6 +4,7 @@ import re
 
 from ...files.language import language_of
 
+PROSE_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")
 _BARE_NAMES = re.compile(
     r"(Docker|Make|Gem|Rake|Proc|Just|Jenkins|Vagrant|Pip|Container|Brew)file|LICEN[CS]E|README|CODEOWNERS"
 )

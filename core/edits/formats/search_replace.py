@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from ..edit import Edit, Patch, Readings, Unreadable, cut_off
 from .cursor import Cursor, Fence
-from .labels import label
+from .labels import PROSE_FILES, label
 
 OPENING = re.compile(r"(\s*)(?:<diff>)?(?:<{3,}|-{3,}) ?(?:SEARCH|ORIGINAL)>?(?:[ :]+(\S.*?))?\s*", re.IGNORECASE)
 _CLOSING = re.compile(r"\s*(?:>{3,}|\+{3,}|<{3,}|={3,}) ?(?:REPLACE|UPDATED)\s*(?:(`{3,})|</diff>)?\s*", re.IGNORECASE)
 _BARE_CLOSING = re.compile(r"\s*>{5,9}\s*")
 _DIVIDER = re.compile(r"={3,12}\s*")
-_PROSE_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")
 _MAX_DIVIDERS = 20
 
 
@@ -22,7 +21,7 @@ def read_search_replace(cursor: Cursor) -> list[Edit] | None:
         return None
     cursor.take()
     path = named or cursor.label or cursor.previous
-    body = _body(cursor, prose=(path or "".join(cursor.mentions[-1:])).endswith(_PROSE_FILES))
+    body = _body(cursor, prose=(path or "".join(cursor.mentions[-1:])).endswith(PROSE_FILES))
     if body is None:
         return [cut_off(path)]
     body = [line.removeprefix(opening[1]) for line in body]
@@ -69,7 +68,7 @@ def _dividers(body: list[str]) -> list[int]:
 
 
 def _patch(path: str, old: list[str], new: list[str]) -> Patch:
-    if not path.endswith(_PROSE_FILES):
+    if not path.endswith(PROSE_FILES):
         old, new = _without_stray_fences(old), _without_stray_fences(new)
     # An empty search adds to the end of the file, or creates it.
     return replace(Patch.between(path, old, new), at_end=not old)

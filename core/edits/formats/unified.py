@@ -35,10 +35,12 @@ def read_unified(cursor: Cursor) -> list[Edit] | None:
     headless = in_diff_fence and line[:1] in ("+", "-", " ")
     if not (opens_diff(line, cursor.inside(1)) or headless):
         return None
-    header = _read_header(cursor)
+    start, header = cursor.at, _read_header(cursor)
     hunks: list[Hunk] = []
     while _goes_on(cursor, first=not hunks):
         hunks.append(read_hunk(cursor, _ends_hunk, enclosed=cursor.fence is not None))
+    if cursor.at == start:
+        return None
     if hunks and cursor.done and _is_cut_off(hunks[-1], cursor):
         return [cut_off(header.new)]
     edits = _edits(header, hunks, tuple(cursor.mentions))
