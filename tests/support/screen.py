@@ -43,7 +43,7 @@ class Screen:
         await self.until(lambda: self.app.desk.bench.session.state.messages and not self.app.desk.agent.busy)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 40
         while not condition():
             assert time.monotonic() < deadline, f"Still waiting at:\n{self.text}"
             await asyncio.sleep(0.02)

@@ -1,12 +1,11 @@
 import json
-import sys
 
 import pytest
 
 from support.model_server import Say, call
 from support.programs import require
 
-CHECK = f'{sys.executable} -c "from shop.tax import *; assert gross(10) == 12"'
+CHECK = 'python3 -c "from shop.tax import *; assert gross(10) == 12"'
 MIXED = """shop/tax.py
 <<<<<<< SEARCH
 RATE = 0.2
