@@ -320,3 +320,8 @@ def test_an_empty_search_appends_unless_it_brings_the_whole_file():
 
 def test_no_break_spaces_do_not_reach_the_file():
     assert applied(edit(ROUND, INT).replace("    ", "\xa0 \xa0 "), FILES) == FIXED
+
+
+def test_a_result_that_holds_its_search_twice_is_not_applied_again():
+    after = "save(order)\ncheck(order)\nsave(order)\n"
+    assert applied(block("save(order)\n", after, "a.py"), {"a.py": after}) == {}

@@ -47,7 +47,7 @@ def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1)
         return earlier
     done = _results_in_place(patch, matches, document)
     if len(matches) > 1 and len(matches) - len(done) == copies > (not done):
-        matches = [next(match for match in matches if not any(map(match.overlaps, done)))]
+        matches = [match for match in matches if not any(map(match.overlaps, done))][:1]
     matches = single_out(matches, patch, document, floor) if matches else []
     if done and all(any(map(match.overlaps, done)) for match in matches):
         return AlreadyApplied(document.file.path)
