@@ -7,7 +7,9 @@ import pytest
 from agent_tui.cli import run as command
 from agent_tui.cli.main import parser_for
 from agent_tui.core.errors import UserError
+from agent_tui.core.running.runner import RunnerUnavailable
 from support.model_server import Fail, ModelServer, Say, call
+from support.programs import require
 from support.reviewing import LINES, block, open_review, shout
 
 SHOUT = block("a.txt", "line 3", "LINE 3")
@@ -135,3 +137,47 @@ async def test_damage_found_on_resuming_is_told(run, home):
     with next(home.rglob("events.jsonl")).open("a") as log:
         log.write('{"type":"promp')
     assert "1 damaged record" in (await run("-c", replies=["Again"]))[2]
+
+
+@pytest.mark.parametrize(("test", "status"), [("grep -q LINE a.txt", 0), ("! grep -q LINE a.txt", 1)])
+async def test_yes_writes_only_if_the_checks_pass(run, workspace, monkeypatch, test, status):
+    require("bwrap")
+    monkeypatch.setenv("AGENT_TUI_HEAL_ATTEMPTS", "0")
+    done, _, err = await run("--yes", "--test", test, replies=[SHOUT])
+    assert (done, workspace.read("a.txt")) == (status, LINES if status else shout(LINES, 3))
+    assert err.count("checks on 1 hunk") == 1 and ("1 hunk not written" in err) == bool(status)
+
+
+async def test_yes_checks_earlier_hunks_and_leaves_out_those_that_it_will_not_write(run, workspace):
+    require("bwrap")
+    await run(replies=[SHOUT + block(".agent-tui.toml", "", "retries = 1")])
+    status, _, err = await run("-c", "--yes", "--test", "test -e .agent-tui.toml", replies=["Nothing to add"])
+    assert (status, workspace.read("a.txt")) == (1, LINES) and "1 failed" in err
+
+
+async def test_yes_says_untested_and_how_to_install(run):
+    status, _, err = await run("--yes", replies=[block("requirements.txt", "", "rich")])
+    assert status == 0 and "untested: no checks found" in err and "pip install -r requirements.txt" in err
+
+
+@pytest.mark.parametrize(("flags", "status"), [((), 0), (("--yes",), 1)])
+async def test_without_a_sandbox_the_proposal_is_kept_untested(run, workspace, monkeypatch, flags, status):
+    async def unavailable(name, *_):
+        assert name == "auto"
+        raise RunnerUnavailable("No sandbox works here.")
+
+    monkeypatch.setattr("agent_tui.core.running.choosing.open_runner", unavailable)
+    done, out, err = await run(*flags, "--test", "true", replies=[SHOUT])
+    assert (done, workspace.read("a.txt")) == (status, LINES)
+    assert "+LINE 3" in out and "untested: No sandbox works here." in err
+
+
+@pytest.mark.parametrize(("typed", "allowed"), [("y", True), ("", False)])
+async def test_on_a_terminal_the_person_is_asked(run, monkeypatch, typed, allowed):
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "w") as keys, os.fdopen(terminal) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+        print(typed, file=keys, flush=True)
+        _, _, err = await run("--sandbox", "none", replies=[Say(calls=[call("run", command="true")]), "Done"])
+    assert "without a sandbox? [y/N]" in err and ("$ true (no sandbox)" in err) == allowed

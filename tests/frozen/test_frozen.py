@@ -10,6 +10,7 @@ from agent_tui.core.folders import config_folder, project_folder
 from agent_tui.core.llm.keys import stored_key
 from agent_tui.core.llm.messages import Usage
 from agent_tui.core.session import events
+from agent_tui.core.session.narration import transcript
 from agent_tui.core.settings import Settings, load_settings
 from agent_tui.memory.disk import DiskMemory
 from support.reviewing import LINES, open_review, shout
@@ -61,3 +62,13 @@ def test_settings_and_trust(workspace):
 
 def test_keys():
     assert stored_key("openai") == "made-up"
+
+
+def test_commands_and_checks():
+    stored = [events.decode(line) for line in (SAMPLES / "events/checks.jsonl").read_bytes().splitlines()]
+    assert list(transcript(stored)) == [
+        "- ✗ $ make test  exit 2  1.0s",
+        "- ✗ checks on 2 hunks  1 failed",
+        "- ✗ traced the failure to 1 hunk  3 runs",
+    ]
+    assert stored[2].blocks and stored[2].findings == (events.Finding("test_vat", "assert 1 == 2", "test_tax.py", 4),)

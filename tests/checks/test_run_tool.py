@@ -1,0 +1,62 @@
+import pytest
+
+from agent_tui.core.session.events import CommandStarted, ToolFinished
+from support.model_server import Say, call
+
+
+def runs(command, **more):
+    return Say(calls=[call("run", command=command, **more)])
+
+
+def seen(bench, kind):
+    return [event for event in bench.session.events if isinstance(event, kind)]
+
+
+def answering(answer, asked):
+    async def approve(question, details):
+        asked.append(details)
+        return answer
+
+    return approve
+
+
+async def test_changed_files_become_hunks_without_a_question(workspace, turn):
+    workspace.write("a.txt", "a\n")
+    workspace.write("gone.txt", "a\n")
+    untouched, asked = workspace.files(), []
+    edit = Say(calls=[call("edit_file", path="a.txt", old="a", new="b")])
+    bench, _ = await turn(edit, runs("cp a.txt new.txt; rm gone.txt; exit 3"), "Done", approve=answering(False, asked))
+    staged = {path: file and file.text for path, file in bench.review.proposal.files.items()}
+    assert staged == {"a.txt": "b\n", "gone.txt": None, "new.txt": "b\n"}
+    assert "exit 3" in seen(bench, ToolFinished)[-1].output and (workspace.files(), asked) == (untouched, [])
+
+
+@pytest.mark.parametrize("answer", [True, False])
+@pytest.mark.parametrize(("install", "sandbox"), [(False, "none"), (True, "bubblewrap")])
+async def test_the_host_and_installing_need_a_yes(turn, install, sandbox, answer):
+    asked = []
+    bench, _ = await turn(runs("true", install=install), "Done", sandbox=sandbox, approve=answering(answer, asked))
+    assert asked == ["true"] and len(seen(bench, CommandStarted)) == answer
+
+
+async def test_a_later_command_reaches_a_background_job(workspace, turn):
+    workspace.write("a.txt", "served\n")
+    fetch = "import urllib.request as r; print(r.urlopen('http://127.0.0.1:8765/a.txt').read())"
+    bench, _ = await turn(
+        runs("python3 -m http.server -b 127.0.0.1 8765", background=True),
+        runs(f'until python3 -c "{fetch}"; do sleep 0.1; done', timeout=30),
+        "Done",
+    )
+    assert "served" in seen(bench, ToolFinished)[-1].output
+    assert [run.purpose for run in bench.sandbox.running.values()] == ["job"]
+
+
+async def test_the_allow_list_holds_for_edits_moves_and_commands(workspace, turn, server):
+    workspace.write("src/a.txt", "a\n")
+    edits = Say(
+        calls=[call("write_file", path="b.txt", content="b\n"), call("move_file", path="src/a.txt", to="a.txt")]
+    )
+    bench, _ = await turn(edits, runs("echo c | tee c.txt src/c.txt"), "Done", allowed_paths=("src",))
+    assert list(bench.review.proposal.files) == ["src/c.txt"]
+    assert [each.ok for each in seen(bench, ToolFinished)] == [False, False, True]
+    assert "were dropped: c.txt" in server.requests[-1]["messages"][-1]["content"]
