@@ -35,7 +35,7 @@ class Workbench:
 
     @cached_property
     def sandbox(self) -> Sandbox:
-        return Sandbox(self.project, self.session, lambda: self.settings, lambda *asked: self.approve(*asked))
+        return Sandbox(self.project, self.session, lambda: self.settings, lambda what, why: self.approve(what, why))
 
     @classmethod
     def open(cls, project: Project, settings: "Settings", models: Models, log: SessionLog, journal: Journal) -> Self:

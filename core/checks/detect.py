@@ -23,7 +23,7 @@ def find_checks(settings: "Settings", untouched: FileView, changed: FileView) ->
             found: list[Check] = []
             for pack in packs:
                 offers = ([check for check in pack.checks(tree) if check.kind == kind] for tree in trees)
-                found += next(filter(None, offers), [])
+                found += next(filter(None, offers), ())
             if found:
                 return found
         return []

@@ -44,6 +44,6 @@ _SIGNS: dict[Cause, str] = {
 
 
 def classify(failure: Failure, *, lint: bool = False) -> Cause:
-    signs = (cause for cause, sign in _SIGNS.items() if re.search(sign, failure.message, re.M))
-    cause: Cause = next(signs, "wrong_output")
+    shown: list[Cause] = [cause for cause, sign in _SIGNS.items() if re.search(sign, failure.message, re.M)]
+    cause = shown[0] if shown else "wrong_output"
     return "lint" if lint and cause in ("runtime", "wrong_output") else cause

@@ -66,7 +66,8 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def with_project_commands(self, names: Collection[str]) -> Self:
         """Remembers which of the commands were chosen by the project's file, which needs no trust for that."""
         copy = self.model_copy()
-        copy._project_commands = frozenset(getattr(self, name) for name in ("test", "lint", "format") if name in names)
+        lines = frozenset(getattr(self, name) for name in ("test", "lint", "format") if name in names)
+        copy._project_commands = lines  # pyright: ignore[reportAttributeAccessIssue] - only fields are frozen
         return copy
 
     def comes_from_project(self, line: str) -> bool:
