@@ -10,10 +10,12 @@ from .output import complain, discard_results
 
 COMMANDS = {
     "run": "Ask for a change without the screen, and print its diff.",
+    "new": "Generate a project, run it in the sandbox, and offer it for review.",
     "apply": "Apply the edits in a model's reply. Needs no model and no git.",
     "undo": "Take back this project's latest write.",
     "exec": "Run a command in the sandbox, and pass on its output and exit status.",
     "trust": "Let this project's .agent-tui.toml set more than harmless things.",
+    "stats": "Show figures from your own sessions, and what telemetry would send.",
     "sessions": "List, show, export or purge stored conversations.",
 }
 

@@ -15,6 +15,8 @@ _MODEL_FLAGS = {
     "test": ("CMD", "the test command, which must pass"),
     "sandbox": ("NAME", "auto, bubblewrap, docker, seatbelt, or none for no isolation"),
     "install": ("WHEN", "ask, always or never: installing dependencies in the sandbox, with network"),
+    "profile": ("NAME", "a named set of settings"),
+    "candidates": ("N", "make N proposals at once, and rank them"),
     "max_steps": ("N", "model requests in one turn"),
     "max_cost": ("USD", "what one turn may cost"),
 }

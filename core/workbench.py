@@ -1,8 +1,10 @@
 """The parts that one conversation works with."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .approval import Approve, refuse
 from .files import Project
@@ -16,6 +18,8 @@ from .session.session import Session
 if TYPE_CHECKING:
     from .checks.trial import Trial
     from .settings import Settings
+
+_Part = TypeVar("_Part")
 
 
 @dataclass
@@ -32,6 +36,13 @@ class Workbench:
     """The project's own commands that the person has allowed to run without a sandbox."""
     baselines: dict[str, tuple[object, "Trial"]] = field(default_factory=dict[str, tuple[object, "Trial"]])
     """By command: the state of the untouched project, and what the check found in it."""
+    _parts: dict[object, Any] = field(default_factory=dict[object, Any])
+
+    def part(self, make: Callable[["Workbench"], _Part]) -> _Part:
+        """One of each for the conversation, made on first use. If it has `aclose`, that is awaited at the end."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        return self._parts[make]
 
     @cached_property
     def sandbox(self) -> Sandbox:
@@ -44,6 +55,6 @@ class Workbench:
 
     async def aclose(self) -> None:
         try:
-            await self.sandbox.aclose()
+            await asyncio.gather(*(p.aclose() for p in (self.sandbox, *self._parts.values()) if hasattr(p, "aclose")))
         finally:
             self.session.log.close()

@@ -72,13 +72,13 @@ async def search(turn: Turn, pattern: str, path: str = "", glob: str = "", ignor
     return Result("\n".join(rows) or "No matches.", count(len(rows), "line"))
 
 
-@tool("edit")
+@tool("edit", acts=True)
 async def edit_file(turn: Turn, path: str, old: str, new: str, replace_all: bool = False) -> Result:
     """Replace `old` with `new`. Quote `old` exactly, with enough lines to match one place only."""
     return _staged(turn, edits.replace_text(path, old, new, every=replace_all))
 
 
-@tool("write")
+@tool("write", acts=True)
 async def write_file(turn: Turn, path: str, content: str) -> Result:
     """Create a file, or replace all of one."""
     if turn.bench.review.changed_since_read(path):
@@ -86,13 +86,13 @@ async def write_file(turn: Turn, path: str, content: str) -> Result:
     return _staged(turn, edits.write_file(path, content))
 
 
-@tool("delete")
+@tool("delete", acts=True)
 async def delete_file(turn: Turn, path: str) -> Result:
     """Delete a file."""
     return _staged(turn, edits.delete_file(path))
 
 
-@tool("move")
+@tool("move", acts=True)
 async def move_file(turn: Turn, path: str, to: str) -> Result:
     """Move or rename a file."""
     return _staged(turn, edits.move_file(path, to))

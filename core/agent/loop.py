@@ -14,6 +14,7 @@ from .mentions import mentions
 from .request import Composer, request_tokens
 from .templates import render
 from .tool import Arguments, Result
+from .toolbox import tools_for
 from .turn import Turn
 
 _TEXT_REPAIRS = 3
@@ -21,6 +22,7 @@ _TEXT_REPAIRS = 3
 
 async def converse(turn: Turn) -> None:
     """Until the model has no more to do, or has a question."""
+    turn.tools = await tools_for(turn)
     composer = Composer(turn)
     repairs = 0
     while not turn.questions:
@@ -72,7 +74,7 @@ async def _stream(turn: Turn, request: Request) -> Completion:
 
 
 async def _use_tool(turn: Turn, call: ToolCall, *, cut_off: bool) -> None:
-    tools = {tool.spec.name: tool for tool in turn.mode.tools}
+    tools = turn.tools
     tool, arguments = tools.get(call.name), _arguments(call)
     title = shorten(tool.title(arguments or {}) if tool else call.name, 200)
     turn.emit(events.ToolStarted(call.id, call.name, title))

@@ -44,7 +44,7 @@ class Composer:
             self._attached = (latest, tools, await self._attachment(window or _ASSUMED_WINDOW, listed=not tools))
         if attachment := self._attached[2]:
             messages[latest] = replace(messages[latest], text=f"{attachment}\n\n{messages[latest].text}")
-        specs = tuple(tool.spec for tool in mode.tools) if tools else ()
+        specs = tuple(tool.spec for tool in self._turn.tools.values()) if tools else ()
         return Request(model, (Message("system", system), *messages), specs)
 
     async def _attachment(self, window: int, *, listed: bool) -> str:

@@ -14,7 +14,7 @@ _SHOWN_CHARACTERS = 8000
 _JOB_STARTS = 2
 
 
-@tool("run")
+@tool("run", acts=True)
 async def run(turn: Turn, command: str, background: bool = False, install: bool = False, timeout: float = 0) -> Result:
     """Run a shell command in a sandbox that has your edits and no network. Files that it changes are staged.
     `background` leaves a server running for later commands. `install` asks for network, to install dependencies."""

@@ -33,6 +33,8 @@ class Tool:
     spec: ToolSpec
     verb: str
     run: Callable[["Turn", Arguments], Awaitable[Result]]
+    acts: bool = False
+    """Whether it can change anything. A read-only mode does not get it."""
 
     def title(self, arguments: Arguments) -> str:
         """The verb and the first argument."""
@@ -41,7 +43,7 @@ class Tool:
         return f"{self.verb} {subject}" if isinstance(subject, str) else self.verb
 
 
-def tool(verb: str) -> Callable[[ToolFunction], Tool]:
+def tool(verb: str, *, acts: bool = False) -> Callable[[ToolFunction], Tool]:
     """The function takes the Turn, then the model's arguments. Its docstring is what the model reads."""
 
     def define(function: ToolFunction) -> Tool:
@@ -60,7 +62,7 @@ def tool(verb: str) -> Callable[[ToolFunction], Tool]:
             return await function(turn, **dict(valid))
 
         description = " ".join((function.__doc__ or "").split())
-        return Tool(ToolSpec(function.__name__, description, _lean(model.model_json_schema())), verb, run)
+        return Tool(ToolSpec(function.__name__, description, _lean(model.model_json_schema())), verb, run, acts)
 
     return define
 

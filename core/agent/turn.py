@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from ..edits import Edit, Staging, Unplaced
 from ..files import File, FileRefused, FileView
+from ..llm.messages import ModelSpec
 from ..review.proposal import Proposal
 from ..session.events import Event, Question
+from ..settings.schema import Role
 from ..workbench import Workbench
 from .budget import Budget
 from .tool import Tool
@@ -16,12 +18,13 @@ Step = Callable[["Turn"], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Mode:
-    """`name` is also that of its prompt. `edits` says whether it may change files at all."""
+    """`name` is also that of its prompt. `tools` are those that no other mode has. `edits` says if it may change files."""
 
     name: str
     tools: tuple[Tool, ...]
     steps: tuple[Step, ...]
     edits: bool = True
+    role: Role = "edit"
 
 
 @dataclass
@@ -34,6 +37,9 @@ class Turn:
     questions: list[Question] = field(default_factory=list[Question])
     inherited: Proposal = field(default_factory=Proposal)
     """What was proposed before this turn."""
+    tools: dict[str, Tool] = field(default_factory=dict[str, Tool])
+    models: list[ModelSpec] = field(default_factory=list[ModelSpec])
+    """Those that have not failed in this turn, the one in use first."""
     edited_by_tool: bool = False
     _failed_at: dict[Unplaced, int] = field(default_factory=dict[Unplaced, int])
 

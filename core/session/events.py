@@ -36,6 +36,8 @@ class Prompted(Event, frozen=True):
     text: str
     files: tuple[str, ...] = ()
     mode: str = "improve"
+    images: tuple[str, ...] = ()
+    """The blobs that hold them."""
 
 
 class Queued(Event, frozen=True):
@@ -55,6 +57,8 @@ class Requested(Event, frozen=True):
     model: str
     estimated_tokens: int = 0
     context_window: int | None = None
+    parts: dict[str, int] = msgspec.field(default_factory=dict[str, int])
+    """What takes the tokens."""
 
 
 class Streamed(Event, frozen=True):
@@ -188,6 +192,64 @@ class Blamed(Event, frozen=True):
 
     hunks: tuple[str, ...]
     runs: int
+
+
+class PlanStep(msgspec.Struct, frozen=True):
+    """`check` is a shell command that succeeds once the step is done, or empty for the project's own checks."""
+
+    title: str
+    files: tuple[str, ...] = ()
+    check: str = ""
+
+
+class Planned(Event, frozen=True):
+    """A plan that waits for the person's approval, in place of any earlier one."""
+
+    steps: tuple[PlanStep, ...]
+
+
+class PlanAdvanced(Event, frozen=True):
+    """`step` counts from 1, up to `steps`."""
+
+    step: int
+    steps: int
+    title: str
+    state: Literal["started", "done", "failed"]
+
+
+class Contender(msgspec.Struct, frozen=True):
+    """One of several proposals. `agreeing` counts the others that make the same change; `lines` is its size."""
+
+    model: str
+    passed: bool
+    summary: str
+    agreeing: int
+    lines: int
+    cost: float | None
+    checkpoint: str
+
+
+class Ranked(Event, frozen=True):
+    """Best first. `shown` is the index of the one in review, and `usage` what making them took, told once."""
+
+    contenders: tuple[Contender, ...]
+    shown: int = 0
+    usage: Usage = msgspec.field(default_factory=Usage)
+
+
+class Compacted(Event, frozen=True):
+    """`summary` stands in for the first `replaced` messages of the conversation."""
+
+    summary: str
+    replaced: int
+    usage: Usage = msgspec.field(default_factory=Usage)
+
+
+class Rated(Event, frozen=True):
+    """The person's opinion of the latest turn."""
+
+    good: bool
+    comment: str = ""
 
 
 class Notice(Event, frozen=True):

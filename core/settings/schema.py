@@ -16,6 +16,8 @@ _HARMLESS = "harmless"
 Harmless = Annotated[_T, _HARMLESS]
 Word = Annotated[_T, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)]
 
+Role = Literal["edit", "plan", "summarise"]
+
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
@@ -24,6 +26,11 @@ def _setting(default: Any, description: str, **limits: Any) -> Any:
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     model: str | None = _setting(None, "The model, by its LiteLLM name.")
     api_base: str | None = _setting(None, "The address of the model's server.", pattern=r"^https?://\S+$")
+    plan_model: str | None = _setting(None, "Another model for planning, as `NAME` or `NAME@ADDRESS`.")
+    summary_model: str | None = _setting(None, "Another model for summaries, in the same form.")
+    fallbacks: tuple[str, ...] = _setting((), "Models that take over, in turn, when one fails. In the same form.")
+    candidates: int = _setting(1, "Proposals to make at once, and rank.", ge=1, le=8)
+    candidate_models: tuple[str, ...] = _setting((), "Models that take turns at those proposals. In the same form.")
     edit_mode: Harmless[Word[Literal["auto", "tools", "text"]]] = _setting(
         "auto", "Whether the model edits by tool calls or in its reply's text."
     )
@@ -58,6 +65,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     variables: tuple[str, ...] = _setting((), "Names of environment variables that commands get.")
     docker_image: str = _setting(Policy.docker_image, "The image in which Docker runs commands.")
     docker_hosts: tuple[str, ...] = _setting((), "Docker engines to take turns, in place of `DOCKER_HOST`.")
+    tools: Harmless[tuple[str, ...] | None] = _setting(None, "If set, the only tools that the model gets.")
+    map_tokens: Harmless[int] = _setting(1000, "Tokens for the map of the repository. 0 sends none.", ge=0, le=20_000)
+    profile: str | None = _setting(None, "The profile to lay over the settings.")
+    profiles: dict[str, dict[str, Any]] = _setting({}, "Named sets of settings.")
+    mcp_servers: dict[str, dict[str, Any]] = _setting({}, "MCP servers by name, as in `mcpServers` JSON.")
+    mcp_config: str | None = _setting(None, "A JSON file with more `mcpServers`.")
+    library_docs: bool = _setting(False, "Whether self-heal may look up a library's docs on Context7.")
+    web_search: bool = _setting(False, "Whether the model may search the web with DuckDuckGo.")
+    web_domains: tuple[str, ...] = _setting((), "If set, the only domains that web search may show or fetch.")
+    notify: bool = _setting(False, "Whether to send a notification when a long turn needs you.")
+    keep_days: float | None = _setting(None, "Sessions unused for longer are deleted at launch.", gt=0)
+    keep_mb: float | None = _setting(None, "Above this size, the oldest sessions are deleted at launch.", gt=0)
+    telemetry: bool = _setting(False, "Whether to send counts, never code or prompts, to `telemetry_endpoint`.")
+    telemetry_endpoint: str | None = _setting(None, "Where they go. There is no default.", pattern=r"^https?://\S+$")
     theme: Word[Literal["dark", "light"]] = _setting("dark", "The workbench's colours.")
     keys: dict[str, str] = _setting({}, "Other keys for the workbench's actions, by action.")
 
@@ -79,12 +100,21 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def limits(self) -> Limits:
         return Limits(self.timeout, cpu_seconds=4 * self.timeout, memory_mb=self.memory)
 
-    def model_spec(self) -> ModelSpec:
+    def models_for(self, role: Role) -> list[ModelSpec]:
+        """The role's model, and then those that take over if it fails."""
+        own = {"plan": self.plan_model, "summarise": self.summary_model}.get(role)
+        chain = [*([self.model_spec(own)] if own else []), self.model_spec(), *map(self.model_spec, self.fallbacks)]
+        return list(dict.fromkeys(chain))
+
+    def model_spec(self, other: str = "") -> ModelSpec:
+        """The main model, or another as `NAME` or `NAME@ADDRESS`. One of the same provider shares `api_base`."""
         if not self.model:
             raise UsageError("No model is set.", "Pass --model, or set one in the app with /model.")
+        name, at, address = (other or self.model).strip().partition("@http")
+        same_provider = name.rpartition("/")[0].partition("/")[0] == self.model.rpartition("/")[0].partition("/")[0]
         return ModelSpec(
-            self.model,
-            self.api_base,
+            name,
+            f"http{address}" if at else self.api_base if same_provider else None,
             reasoning_effort=self.reasoning_effort,
             context_window=self.context_window,
             first_chunk_timeout=self.first_chunk_timeout,
