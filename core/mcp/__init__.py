@@ -1,0 +1,1 @@
+"""Tools from Model Context Protocol servers. Nothing here imports the SDK until a server is needed."""

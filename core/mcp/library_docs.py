@@ -1,0 +1,58 @@
+"""A short extract from Context7 about the library in which a check failed."""
+
+import asyncio
+import os
+import re
+from pathlib import PurePosixPath
+
+from ..session.events import Notice
+from ..workbench import Workbench
+from .config import Server
+from .data import as_data
+from .servers import Servers
+from .suspects import Suspect, suspect
+
+NAME = "context7"
+_EXTRACT = 2500
+
+
+def default() -> Server:
+    key = {"Authorization": "Bearer ${CONTEXT7_API_KEY}"} if os.environ.get("CONTEXT7_API_KEY") else {}
+    return Server(url="https://mcp.context7.com/mcp", headers=key, timeout=15, start_timeout=10)
+
+
+async def library_docs(bench: Workbench, trace: str) -> str:
+    """Empty if it is off, or has nothing to say. A repair goes on without it, so it never raises."""
+    if not bench.settings.library_docs:
+        return ""
+    try:
+        paths = await asyncio.to_thread(bench.review.view.paths)
+        wanted = suspect(trace, {part for path in paths for part in PurePosixPath(path).with_suffix("").parts})
+        if not wanted:
+            return ""
+        extracts = bench.part(_extracts)
+        if wanted not in extracts:
+            extracts[wanted] = await _look_up(bench, wanted)
+        return extracts[wanted]
+    except Exception as error:
+        bench.part(Servers).warn(f"Library docs are left out. {error}")
+        return ""
+
+
+def _extracts(_: Workbench) -> dict[Suspect, str]:
+    return {}
+
+
+async def _look_up(bench: Workbench, wanted: Suspect) -> str:
+    connection = await bench.part(Servers).preset(NAME, default())
+    query = " ".join((wanted.library, *wanted.symbols))
+    libraries = await connection.call("resolve-library-id", {"libraryName": wanted.library, "query": query})
+    best = re.search(r"library ID: (/[\w./@-]+)", libraries.text)
+    docs = best and await connection.call("query-docs", {"libraryId": best[1], "query": query})
+    if not best or not docs or not docs.ok or not docs.text.strip() or docs.text.startswith("Documentation not found"):
+        bench.session.emit(Notice(f"Context7 gave no docs for “{query}”."))
+        return ""
+    pages = dict.fromkeys(re.findall(r"^Source: (https?://[!-~]+)", docs.text[:_EXTRACT], re.MULTILINE))
+    source = f"Context7 {best[1]}"
+    bench.session.emit(Notice("\n".join([f"Docs for “{query}” from {source}", *pages])))
+    return as_data(docs.text, source, _EXTRACT)

@@ -1,0 +1,109 @@
+"""The servers of one conversation, kept in step with the settings."""
+
+import asyncio
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..atomic import make_private_folder, replace_file
+from ..errors import UserError
+from ..folders import project_folder
+from ..session.events import Notice
+from ..workbench import Workbench
+from .config import Server, parse_server, read_tables
+from .connection import Connection
+
+
+class Servers:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._connections: dict[str, Connection] = {}
+        self._answers: dict[str, bool] = {}
+        self._told: set[str] = set()
+        self._lock = asyncio.Lock()
+        self.problems: list[str] = []
+        """What was wrong with the settings when they were last read."""
+
+    async def configured(self) -> dict[str, Server | None]:
+        """None for one that is disabled or set up wrongly, so that no preset's default takes its place."""
+        async with self._lock:
+            self.problems = []
+            tables: dict[str, Any] = dict(self._bench.settings.mcp_servers)
+            try:
+                tables = await self._from_file() | tables
+            except UserError as error:
+                self.problems.append(str(error))
+            servers = {name: self._parse(name, table) for name, table in sorted(tables.items())}
+            for problem in self.problems:
+                self.warn(problem)
+            return servers
+
+    async def connection(self, name: str, server: Server) -> Connection:
+        old = self._connections.get(name)
+        if old and old.server == server:
+            return old
+        new = self._connections[name] = Connection(name, server, self._bench.project.root)
+        if old:
+            await old.aclose()
+        return new
+
+    async def preset(self, name: str, default: Server) -> Connection:
+        """A server of that name in the settings replaces the default."""
+        server = (await self.configured()).get(name, default)
+        if not server or (server is default and self.problems):
+            raise UserError(f"The MCP server {name} is disabled, or the MCP settings are wrong.", "See /mcp.")
+        return await self.connection(name, server)
+
+    def warn(self, text: str) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self._bench.session.emit(Notice(text, "warning"))
+
+    def forget_failures(self) -> None:
+        self._answers = {digest: True for digest, agreed in self._answers.items() if agreed}
+        for connection in self._connections.values():
+            connection.failure = ""
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(each.aclose() for each in self._connections.values()))
+
+    def _parse(self, name: str, table: object) -> Server | None:
+        try:
+            server = parse_server(name, table)
+        except UserError as error:
+            self.problems.append(str(error))
+            return None
+        return None if server.disabled else server
+
+    async def _from_file(self) -> dict[str, Any]:
+        given, root = self._bench.settings.mcp_config, self._bench.project.root
+        if not given:
+            return {}
+        path = root / Path(given).expanduser()
+        tables = read_tables(path)
+        if not tables or not (path.is_relative_to(root) or path.resolve().is_relative_to(root.resolve())):
+            return tables
+        if not await self._approved(given, json.dumps(tables, indent=2)):
+            raise UserError(
+                f"The MCP servers in {given} are left out, because that file is not approved.",
+                "Approve it with /mcp in the app, or keep it outside the project.",
+            )
+        return {name: {"cwd": "."} | table if isinstance(table, dict) else table for name, table in tables.items()}
+
+    async def _approved(self, name: str, content: str) -> bool:
+        """Trust in the settings covers only the file's name, and a pull can change what it holds."""
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        record = project_folder(self._bench.project.root) / "mcp-approved"
+        with suppress(OSError):
+            if record.read_bytes() == digest.encode():
+                return True
+        if digest not in self._answers:
+            question = f"Start the MCP servers in {name}? They run outside the sandbox."
+            self._answers[digest] = await self._bench.approve(question, content)
+            if self._answers[digest]:
+                with suppress(OSError):  # Then the question comes again in the next conversation.
+                    make_private_folder(record.parent)
+                    replace_file(record, digest.encode())
+        return self._answers[digest]
