@@ -33,7 +33,7 @@ class Agent:
         turn = Turn(bench, MODES[mode], Budget(bench.settings.max_steps, bench.settings.max_cost), list(files))
         begin(turn, text)
         turn.inherited = bench.review.proposal
-        self._task = asyncio.create_task(_run(turn))
+        self._task = asyncio.create_task(turn.take(turn.mode.steps))
         self._task.add_done_callback(lambda task: self._end(turn, task))
 
     def take_queue(self) -> tuple[str, ...]:
@@ -68,9 +68,3 @@ class Agent:
             self.bench.review.refresh()
         finally:
             self.bench.session.end_turn(self._ending)
-
-
-async def _run(turn: Turn) -> None:
-    for step in turn.mode.steps:
-        if not turn.questions:
-            await step(turn)

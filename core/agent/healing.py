@@ -1,8 +1,11 @@
 """The steps after a proposal: format it, check it, and repair it until the checks pass."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from ..checks.formatting import format_hunks
+from ..checks.language import Check
 from ..checks.proving import check_hunks, checks_for
 from ..checks.verdict import Verdict
 from ..errors import UserError
@@ -19,6 +22,10 @@ from .turn import Turn
 _REPORTED = 8
 
 
+class StillFailing(UserError):
+    """The checks stay red, and the best attempt is in review."""
+
+
 async def format_changes(turn: Turn) -> None:
     pending = turn.bench.review.proposal.decided("pending")
     if new := {hunk.id for hunk in pending} - {hunk.id for hunk in turn.inherited.hunks}:
@@ -28,26 +35,35 @@ async def format_changes(turn: Turn) -> None:
 
 async def heal_changes(turn: Turn) -> None:
     """After a turn that changed something, in a project that has checks."""
-    offered = _offered(turn)
-    if offered.hunks and offered.files != turn.inherited.files and await checks_for(turn.bench, offered):
-        await _heal(turn, strict=False)
+    if turn.offered.files != turn.inherited.files:
+        await heal_offered(turn)
+
+
+async def heal_offered(turn: Turn) -> None:
+    offered = turn.offered
+    if offered.hunks and await checks_for(turn.bench, offered):
+        await heal(turn, partial(check_offered, turn))
 
 
 async def heal_project(turn: Turn) -> None:
     """Old failures too."""
-    verdict = await _heal(turn, strict=True)
+    verdict = await heal(turn, partial(check_offered, turn, strict=True))
     if verdict.outcome == "untested" and (verdict.obstacle or not verdict.trials):
         raise UserError("There are no checks that can be run.", verdict.obstacle or "Name one with --test.")
 
 
-async def _heal(turn: Turn, *, strict: bool) -> Verdict:
-    """Raises UserError if the checks stay red, with the best attempt left in review."""
+async def check_offered(turn: Turn, checks: Sequence[Check] | None = None, *, strict: bool = False) -> Verdict:
+    turn.bench.review.refresh()
+    return await check_hunks(turn.bench, [hunk.id for hunk in turn.offered.hunks], checks=checks, strict=strict)
+
+
+async def heal(turn: Turn, judge: Callable[[], Awaitable[Verdict]]) -> Verdict:
+    """Has the model repair what `judge` finds. Raises StillFailing."""
     bench = turn.bench
     attempts: Attempts | None = None
     while True:
-        bench.review.refresh()
-        offered = _offered(turn)
-        verdict = await check_hunks(bench, [hunk.id for hunk in offered.hunks], strict=strict)
+        verdict = await judge()
+        offered = turn.offered
         if verdict.outcome != "failed":
             return verdict
         cost = turn.budget.spent.cost or 0
@@ -59,18 +75,13 @@ async def _heal(turn: Turn, *, strict: bool) -> Verdict:
         verdict = attempts.best.verdict if restarted else verdict
         if stop:
             cause = f"The checks still fail after {count(attempts.repairs.total(), 'repair')}: {stop}."
-            raise UserError(cause, "The proposal is kept. Review it, or send a hint.")
+            raise StillFailing(cause, "The proposal is kept. Review it, or send a hint.")
         attempts.repairs[verdict.cause] += 1
-        turn.emit(Briefed(f"what failed ({verdict.summary})", _report(verdict, offered, setback)))
-        turn.edited_by_tool = False
+        turn.brief(f"what failed ({verdict.summary})", _report(verdict, offered, setback))
         await converse(turn)
         if turn.questions:
             return verdict
         await format_changes(turn)
-
-
-def _offered(turn: Turn) -> Proposal:
-    return turn.bench.review.proposal.keeping("pending", "accepted")
 
 
 def _go_back(turn: Turn, latest: Attempt, best: Attempt) -> bool:

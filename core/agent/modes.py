@@ -1,13 +1,20 @@
 """What the agent can be asked to be."""
 
+from .candidates import best_of
+from .generating import STAGES
 from .healing import format_changes, heal_changes, heal_project
 from .loop import converse
+from .planning import follow_plan, make_plan, submit_plan
 from .turn import Mode
 
 MODES = {
     mode.name: mode
     for mode in (
-        Mode("improve", (), (converse, format_changes, heal_changes)),
+        Mode("improve", (), (best_of(converse, format_changes, heal_changes),)),
         Mode("heal", (), (heal_project,)),
+        Mode("ask", (), (converse,), edits=False),
+        Mode("plan", (submit_plan,), (make_plan,), edits=False, role="plan"),
+        Mode("follow_plan", (), (follow_plan,)),
+        Mode("generate", (), STAGES),
     )
 }

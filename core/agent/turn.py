@@ -1,13 +1,13 @@
 """One request of the person's, from their message until the agent hands back."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..edits import Edit, Staging, Unplaced
 from ..files import File, FileRefused, FileView
 from ..llm.messages import ModelSpec
 from ..review.proposal import Proposal
-from ..session.events import Event, Question
+from ..session.events import Briefed, Event, Question
 from ..settings.schema import Role
 from ..workbench import Workbench
 from .budget import Budget
@@ -45,6 +45,27 @@ class Turn:
 
     def emit(self, event: Event) -> None:
         self.bench.session.emit(event)
+
+    def brief(self, summary: str, text: str) -> None:
+        """Gives the model a new thing to do, which it may answer with edits of either kind."""
+        self.emit(Briefed(summary, text))
+        self.edited_by_tool = False
+
+    @property
+    def offered(self) -> Proposal:
+        return self.bench.review.proposal.keeping("pending", "accepted")
+
+    async def take(self, steps: Sequence[Step]) -> None:
+        """In order, until the model has a question."""
+        for step in steps:
+            if not self.questions:
+                await step(self)
+
+    def fork(self, bench: Workbench, budget: Budget) -> "Turn":
+        """The same request, to be answered apart."""
+        return replace(
+            self, bench=bench, budget=budget, files=[*self.files], questions=[], tools={}, models=[], _failed_at={}
+        )
 
     def stage(self, edits: Sequence[Edit]) -> Staging:
         """Earlier failures that these edits do again leave the review."""

@@ -54,6 +54,10 @@ class Check:
     kind: Kind
     line: str
     optional: bool = False
+    by_model: bool = False
+    """The model wrote it, or what it starts."""
+    serves_after: float | None = None
+    """If it is still running after so many seconds, it is taken for a server that has started well."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ..errors import UserError
@@ -21,11 +21,20 @@ from .verdict import Verdict
 
 
 async def check_hunks(
-    bench: Workbench, hunk_ids: Collection[str], *, strict: bool = False, coverage: bool = False
+    bench: Workbench,
+    hunk_ids: Collection[str],
+    *,
+    checks: Sequence[Check] | None = None,
+    strict: bool = False,
+    coverage: bool = False,
 ) -> Verdict:
-    """Checks the project with exactly these hunks. `strict` lets old failures block."""
-    coverage = coverage or bench.settings.coverage
-    verdict = await _judge(bench, _chosen(bench, hunk_ids), strict=strict, coverage=coverage)
+    """Checks the project with exactly these hunks. `strict` lets old failures block.
+
+    `checks` take the place of the project's own, and no failure of theirs is excused as old.
+    """
+    coverage = coverage or (bench.settings.coverage and checks is None)
+    given = checks if bench.settings.checks else None
+    verdict = await _judge(bench, _chosen(bench, hunk_ids), given, strict=strict, coverage=coverage)
     if coverage and verdict.outcome == "passed" and not verdict.coverage:
         bench.session.emit(Notice("The tests reported no coverage. With pytest, that needs pytest-cov.", "warning"))
     off = Checked(verdict.hunks, "untested", "checks are turned off")
@@ -72,14 +81,21 @@ def _chosen(bench: Workbench, hunk_ids: Collection[str]) -> Proposal:
     return proposal.only(hunk_ids).rebased(bench.project)
 
 
-async def _judge(bench: Workbench, chosen: Proposal, *, strict: bool = False, coverage: bool = False) -> Verdict:
+async def _judge(
+    bench: Workbench,
+    chosen: Proposal,
+    given: Sequence[Check] | None = None,
+    *,
+    strict: bool = False,
+    coverage: bool = False,
+) -> Verdict:
     kinds = ("lint", "test") if strict else ("test",) if bench.settings.test else ()
     verdict = Verdict(tuple(hunk.id for hunk in chosen.hunks), strict=frozenset(kinds))
     tree = Tree(StagedView(bench.project, chosen.files))
-    for check in await checks_for(bench, chosen):
+    for check in given or await checks_for(bench, chosen):
         try:
             trial = await try_check(bench, check, chosen.files, coverage=coverage)
-            trial = await _compared(bench, trial, untouched=not chosen.changes)
+            trial = trial if given else await _compared(bench, trial, untouched=not chosen.changes)
         except RunnerUnavailable as error:
             return replace(verdict, obstacle=str(error))
         verdict = replace(verdict, trials=(*verdict.trials, await asyncio.to_thread(_located, trial, tree)))

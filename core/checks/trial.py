@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..running.runner import Files, RunnerUnavailable
+from ..session.events import Notice
 from ..session.narration import ending_of
 from ..text import plain
 from .language import Check, languages
@@ -35,25 +36,29 @@ class Trial:
         return classify(failure, lint=self.check.kind == "lint")
 
 
-async def permit(bench: "Workbench", line: str) -> None:
-    """A project may name its commands without the user's trust only because the sandbox contains them."""
+async def permit(bench: "Workbench", line: str, *, by_model: bool = False) -> None:
+    """A project or a model may name commands without the user's trust only because the sandbox contains them."""
     contained = (await bench.sandbox.open()).isolates
-    if not contained and bench.settings.comes_from_project(line) and line not in bench.permitted:
-        if not await bench.approve("Run this command from .agent-tui.toml without a sandbox?", line):
+    if not contained and (by_model or bench.settings.comes_from_project(line)) and line not in bench.permitted:
+        source = "the model" if by_model else ".agent-tui.toml"
+        if not await bench.approve(f"Run this command from {source} without a sandbox?", line):
             raise RunnerUnavailable(
-                f"{line} comes from .agent-tui.toml and was not allowed to run without a sandbox.",
-                "Use a sandbox, or give the command by a flag or the environment.",
+                f"{line} comes from {source} and was not allowed to run without a sandbox.",
+                "Use a sandbox." if by_model else "Use a sandbox, or give the command by a flag or the environment.",
             )
         bench.permitted.add(line)
 
 
 async def try_check(bench: "Workbench", check: Check, files: Files, *, coverage: bool = False) -> Trial:
-    await permit(bench, check.line)
+    await permit(bench, check.line, by_model=check.by_model)
     packs = languages()
     coverage = coverage and check.kind == "test"
     line = "; ".join([*(pack.coverage for pack in packs if coverage and pack.coverage), check.line])
     environment = {name: value for pack in packs for name, value in pack.environment.items()}
-    run = await bench.sandbox.run(line, files, "check", environment=environment)
+    run = await bench.sandbox.run(line, files, "check", seconds=check.serves_after, environment=environment)
+    if check.serves_after and run.result.limit == "time":
+        bench.session.emit(Notice(f"{check.line} kept running, so it is taken for a server that has started."))
+        return Trial(check, 0, Report())
 
     def relative(text: str) -> str:
         return text.replace(f"file://{bench.project.root}/", "").replace(f"{bench.project.root}/", "")

@@ -59,7 +59,7 @@ class Checkpoints:
             if isinstance(event, Decided):
                 decisions.append(event)
             elif isinstance(event, ProposalChanged):
-                proposal = self._load(event.checkpoint)
+                proposal = self.load(event.checkpoint)
                 latest: dict[str, Decision] = {
                     hunk: each.decision for each in reversed(decisions) for hunk in each.hunks
                 }
@@ -68,7 +68,7 @@ class Checkpoints:
                 return proposal
         return Proposal()
 
-    def _load(self, digest: str) -> Proposal:
+    def load(self, digest: str) -> Proposal:
         try:
             stored = msgspec.json.decode(self._log.get_blob(digest), type=_Proposal)
             check_version(stored.version, _VERSION, "Their record")

@@ -106,6 +106,29 @@ class Proposal:
     def keeping(self, *decisions: Decision) -> "Proposal":
         return self.only([hunk.id for hunk in self.decided(*decisions)])
 
+    def exchanged(self, old: "Proposal", new: "Proposal") -> tuple["Proposal", list[str]]:
+        """With `new` in the place of `old`, and the paths left alone because they have changed since `old`.
+
+        A hunk that stays keeps its decision.
+        """
+        mine, olds, news = ({(c.before or c).path: c for c in each.changes} for each in (self, old, new))
+
+        def differ(path: str, *sides: dict[str, Change]) -> bool:
+            first, second = (side[path].staged_files if path in side else None for side in sides)
+            return first != second
+
+        differing = sorted(path for path in olds.keys() | news.keys() if differ(path, olds, news))
+        kept = [path for path in differing if differ(path, olds, mine)]
+        for path in set(differing) - set(kept):
+            earlier = mine.pop(path).hunks if path in mine else ()
+            if change := news.get(path):
+                known = {hunk.id for hunk in earlier}
+                carried = Change.between(change.before, change.after, earlier).hunks
+                flags = {hunk.id: hunk.flags for hunk in change.hunks if hunk.id not in known}
+                hunks = (replace(h, flags=flags[h.id]) if h.id in flags else h for h in carried)
+                mine[path] = replace(change, hunks=tuple(hunks))
+        return replace(self._with(mine.values()), unplaced=new.unplaced), kept
+
     def advanced(self) -> "Proposal":
         """What is left once the accepted hunks are on disk."""
         return self._map(lambda change: [change.advanced()])

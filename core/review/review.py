@@ -1,6 +1,7 @@
 """A session's proposal, and every command that changes it."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Literal
 
@@ -12,10 +13,11 @@ from ..session.session import Session
 from ..text import count
 from .checkpoint import Checkpoints
 from .feedback import review_feedback
-from .hunk import Decision
+from .hunk import Decision, Flag
 from .journal import Entry, Journal
 from .proposal import Proposal
 from .scope import confined
+from .redacted import stage_redacted
 from .view import StagedView
 from .writer import Writer
 
@@ -27,7 +29,7 @@ class Review:
         self._project = project
         self._session = session
         self._writer = Writer(project, journal)
-        self._checkpoints = Checkpoints(session.log)
+        self.checkpoints = Checkpoints(session.log)
         # Edits are placed on the files as the model read them, so that a rebase can tell the person's edits from its.
         self._as_read: dict[str, File | None] = {}
         self._outdated: set[str] = set()
@@ -35,7 +37,7 @@ class Review:
         if recovered := self._writer.recover():
             session.emit(Notice(recovered, "warning"))
         try:
-            self.proposal = self._checkpoints.restore(session.events)
+            self.proposal = self.checkpoints.restore(session.events)
         except UserError as error:
             session.emit(Notice(f"The pending hunks could not be restored. {error}", "error"))
             self._checkpoint()
@@ -61,7 +63,9 @@ class Review:
 
     def stage(self, edits: Sequence[Edit], focus: Sequence[str] = (), allowed: Sequence[str] = ()) -> Staging:
         base = StagedView(self._project, self._as_read)
-        return self.add(confined(stage(edits, StagedView(base, self.proposal.files), focus=focus), allowed), base)
+        return self.add(
+            confined(stage_redacted(edits, StagedView(base, self.proposal.files), focus=focus), allowed), base
+        )
 
     def stage_pasted(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
         """For edits that come from elsewhere, and so know nothing of what our model has read."""
@@ -96,6 +100,9 @@ class Review:
         self.proposal.find(hunk_id)
         self._set(self.proposal.update([hunk_id], lambda hunk: [replace(hunk, comment=text.strip())]))
 
+    def flag(self, ids: Collection[str], flag: Flag) -> None:
+        self._set(self.proposal.update(ids, lambda hunk: [hunk.flagged(flag)]))
+
     def split(self, hunk_id: str) -> None:
         parts = self.proposal.find(hunk_id)[1].split()
         if len(parts) == 1:
@@ -113,6 +120,19 @@ class Review:
             return False
         self._set(earlier.rebased(self._project))
         return True
+
+    def fork(self, session: Session) -> "Review":
+        """A copy that goes its own way, in another session with the same blobs."""
+        other = copy(self)
+        other._session, other._as_read, other._outdated = session, dict(self._as_read), set(self._outdated)
+        return other
+
+    def exchange(self, old: Proposal, new: Proposal) -> list[str]:
+        """Puts `new` in the place of `old`. Gives the paths that stay, because the person has changed them since."""
+        self.refresh()
+        proposal, kept = self.proposal.exchanged(old.rebased(self._project), new.rebased(self._project))
+        self._set(proposal)
+        return kept
 
     def refresh(self) -> None:
         """Merges in what has changed on disk."""
@@ -190,7 +210,7 @@ class Review:
 
     def _checkpoint(self) -> None:
         try:
-            checkpoint = self._checkpoints.save(self.proposal)
+            checkpoint = self.checkpoints.save(self.proposal)
         except UserError as error:
             checkpoint = ""
             self._session.report_unsaved(error)
