@@ -16,6 +16,7 @@ _GRAMMARS = {
     "java": ("tree_sitter_java", "language"),
     "javascript": ("tree_sitter_javascript", "language"),
     "jsx": ("tree_sitter_javascript", "language"),
+    "python": ("tree_sitter_python", "language"),
     "ruby": ("tree_sitter_ruby", "language"),
     "rust": ("tree_sitter_rust", "language"),
     "tsx": ("tree_sitter_typescript", "language_tsx"),
@@ -23,9 +24,13 @@ _GRAMMARS = {
 }
 
 
+def has_grammar(language: str) -> bool:
+    return language in _GRAMMARS
+
+
 @cache
 def grammar(language: str) -> "Language | None":
-    if language not in _GRAMMARS:
+    if not has_grammar(language):
         return None
     from tree_sitter import Language
 
