@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
 from datetime import datetime
 
 from ..core.errors import UsageError
@@ -20,17 +21,21 @@ EXAMPLES = """
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(act=_list, all=False, since=None, until=None, search="", json=False)
-    actions = parser.add_subparsers(metavar="list|show|export|purge")
+    actions = parser.add_subparsers(metavar="list|show|export|rewind|purge")
     listing = actions.add_parser("list", help="latest first")
     listing.add_argument("--json", action="store_true", help="one object a line")
     showing = actions.add_parser("show", help="one conversation as Markdown")
     exporting = actions.add_parser("export", help="one conversation's events, one JSON object a line")
+    rewinding = actions.add_parser("rewind", help="go back to before a turn, in a copy of the conversation")
+    rewinding.add_argument("--turn", metavar="N", type=int, default=-1, help="from 1, or from the end as -1 (default)")
+    rewinding.add_argument("--only", choices=("chat", "files"), help="leave the other as it is")
+    rewinding.set_defaults(act=_rewind)
     purging = actions.add_parser("purge", help="delete conversations for good")
     purging.add_argument("id", metavar="ID", nargs="?", help="only this one")
     purging.add_argument("--yes", action="store_true", help="delete them; without it they are only listed")
     for each, act in ((listing, _list), (showing, _show), (exporting, _export), (purging, _purge)):
         each.set_defaults(act=act)
-    for each in (showing, exporting):
+    for each in (showing, exporting, rewinding):
         each.add_argument("id", metavar="ID", nargs="?", help="default: this project's latest")
     for each in (listing, purging):
         each.add_argument("--all", action="store_true", help="of every project")
@@ -90,6 +95,18 @@ def _show(memory: DiskMemory, options: Namespace) -> None:
 def _export(memory: DiskMemory, options: Namespace) -> None:
     for event in memory.find(current_project(), options.id).events():
         result(encode(event).decode() + "\n")
+
+
+def _rewind(memory: DiskMemory, options: Namespace) -> None:
+    from ..core.rewind import rewind, turns
+
+    project = current_project()
+    begun = turns(memory.find(project, options.id).events())
+    if not 0 < abs(options.turn) <= len(begun):
+        raise UsageError(f"There is no turn {options.turn}.", f"This session has {count(len(begun), 'turn')}.")
+    with closing(memory.open(project, options.id, fork=True)) as log:
+        rewind(project, log, memory.journal(project), begun[options.turn - (options.turn > 0)], options.only or "both")
+        result(f"{log.id}\n")
 
 
 def _purge(memory: DiskMemory, options: Namespace) -> None:

@@ -2,16 +2,22 @@
 
 import json
 from contextlib import aclosing
+from functools import partial
 from typing import Any, cast
 
 from ..edits import parse_reply
 from ..errors import UserError
 from ..llm.history import encodable
-from ..llm.messages import Chunk, Completion, ModelError, Request, Retry, ToolCall
+from ..llm.messages import Chunk, Completion, ModelError, ModelSpec, Request, Retry, ToolCall
 from ..session import events
 from ..text import count, shorten
+from .ask_user import questions_in
+from .context import Context
+from .images import is_image, store_images
+from .instructions import expanded
 from .mentions import mentions
-from .request import Composer, request_tokens
+from .request import Composer
+from .routing import first_to_answer
 from .templates import render
 from .tool import Arguments, Result
 from .toolbox import tools_for
@@ -23,16 +29,19 @@ _TEXT_REPAIRS = 3
 async def converse(turn: Turn) -> None:
     """Until the model has no more to do, or has a question."""
     turn.tools = await tools_for(turn)
+    turn.models = turn.models or turn.bench.settings.models_for(turn.mode.role)
     composer = Composer(turn)
     repairs = 0
     while not turn.questions:
         turn.budget.take_step()
-        reply = await _ask(turn, composer)
+        reply = await first_to_answer(turn.models, turn.bench.session, partial(_ask, turn, composer))
         for call in reply.message.tool_calls:
             await _use_tool(turn, call, cut_off=reply.cut_off)
         # After edits by tool, a diff in the closing words is a recap and no new edit.
         finished = not reply.message.tool_calls
-        if finished and turn.mode.edits and not turn.edited_by_tool and not _stage_text(turn, reply):
+        if finished and (questions := questions_in(reply.message.text)):
+            turn.questions += questions
+        elif finished and turn.mode.edits and not turn.edited_by_tool and not _stage_text(turn, reply):
             finished, repairs = False, repairs + 1
             if repairs > _TEXT_REPAIRS:
                 raise UserError("Some of the model's edits still cannot be placed.", "They are listed in review.")
@@ -40,22 +49,24 @@ async def converse(turn: Turn) -> None:
             return
 
 
-async def _ask(turn: Turn, composer: Composer) -> Completion:
-    bench = turn.bench
-    model, edit_mode = bench.settings.model_spec(), bench.settings.edit_mode
+async def _ask(turn: Turn, composer: Composer, model: ModelSpec, *, compacted: bool = False) -> Completion:
+    bench, edit_mode = turn.bench, turn.bench.settings.edit_mode
     info = await bench.models.describe(model)
     able = info.supports_tools is not False and model.name not in bench.toolless
     tools = edit_mode == "tools" or (edit_mode == "auto" and able)
     request = await composer.compose(model, info.context_window, tools=tools)
-    turn.emit(events.Requested(model.name, request_tokens(request), info.context_window))
+    turn.emit(events.Requested(model.name, sum(composer.parts.values()), info.context_window, dict(composer.parts)))
     try:
         return await _stream(turn, request)
     except ModelError as error:
+        if error.kind == "context" and not compacted and len(bench.session.state.messages) > 1:
+            await composer.compact(keep=False)
+            return await _ask(turn, composer, model, compacted=True)
         if error.kind != "no_tools" or edit_mode != "auto" or not tools:
             raise
     bench.toolless.add(model.name)
     turn.emit(events.Notice(f"{model.name} takes no tools, so it edits in text. Select the files that it should see."))
-    return await _ask(turn, composer)
+    return await _ask(turn, composer, model, compacted=compacted)
 
 
 async def _stream(turn: Turn, request: Request) -> Completion:
@@ -86,6 +97,8 @@ async def _use_tool(turn: Turn, call: ToolCall, *, cut_off: bool) -> None:
         if arguments is None:
             raise UserError("The arguments are not a valid JSON object, so nothing was done.", "Send the call again.")
         result = await tool.run(turn, arguments)
+        if isinstance(path := arguments.get("path"), str):
+            turn.bench.part(Context).visited.add(path)
     except UserError as error:
         result = Result(str(error), error.cause, ok=False)
     turn.emit(events.ToolFinished(call.id, result.ok, shorten(result.summary, 200), result.output))
@@ -129,6 +142,9 @@ def _take_queue(turn: Turn) -> bool:
 def begin(turn: Turn, text: str) -> None:
     """Puts a message of the person's before the model, with the files that they chose or name in it."""
     bench = turn.bench
+    text = expanded(text, bench.project)
     bench.review.hand_over()
-    turn.files = list(dict.fromkeys([*turn.files, *bench.session.state.selection, *mentions(text, bench.review.view)]))
-    turn.emit(events.Prompted(text, tuple(turn.files), turn.mode.name))
+    chosen = [path for path in bench.session.state.selection if not is_image(path)]
+    turn.files = list(dict.fromkeys([*turn.files, *chosen, *mentions(text, bench.review.view)]))
+    turn.emit(events.Prompted(text, tuple(turn.files), turn.mode.name, store_images(bench, turn.files)))
+    turn.files = [path for path in turn.files if not is_image(path)]

@@ -5,16 +5,22 @@ from dataclasses import replace
 
 from ..errors import UserError
 from ..files import File
-from ..llm.messages import Message, ModelSpec, Request
+from ..llm.messages import Message, ModelError, ModelSpec, Request
+from ..redaction import redact, secrets_in
+from ..running.output import excerpt
 from ..session.events import Notice
 from ..text import estimate_tokens
+from .compaction import ASSUMED_WINDOW, characters, compact, tokens_of
+from .context import Context
+from .images import data_urls, is_image
 from .mentions import mentions
 from .templates import render
 from .turn import Turn
 
 _LISTED_PATHS = 200
-_FILES_SHARE = 0.6
-_ASSUMED_WINDOW = 128_000
+_FILES_SHARE = 0.5
+_FILLED = 0.8  # The rest is for the reply, and for the error in our estimate.
+_LEAST_ROOM = 500
 
 
 class Composer:
@@ -22,37 +28,94 @@ class Composer:
 
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
-        self._attached = (-1, False, "")
+        self._attached: tuple[object, str] = (None, "")
+        self._map: str | None = None
+        self.parts: dict[str, int] = {}
+        """What took the tokens of the latest request."""
+        self.room = 0
+        """The tokens that it left for the conversation."""
 
     async def compose(self, model: ModelSpec, window: int | None, *, tools: bool) -> Request:
-        bench, mode = self._turn.bench, self._turn.mode
-        system = render(
-            "system",
-            project=bench.project.root.name,
-            mode=mode.name,
-            tools=tools,
-            edits=mode.edits,
-            instructions=bench.settings.instructions,
+        """Compacts the conversation first if it would not fit."""
+        bench, window = self._turn.bench, window or ASSUMED_WINDOW
+        await bench.part(Context).learn_keys()
+        specs = tuple(tool.spec for tool in self._turn.tools.values()) if tools else ()
+        attachment = await self._attach(window, tools=tools)
+        system = await self._system(window, tools=tools)
+        self.parts = {
+            "instructions and map": estimate_tokens(len(system)),
+            "tools": estimate_tokens(len(str(specs))) if specs else 0,
+            "attached files": estimate_tokens(len(attachment)),
+        }
+        self.room = int(window * _FILLED) - sum(self.parts.values())
+        messages = self._history()
+        if sum(map(tokens_of, messages)) > self.room >= _LEAST_ROOM and len(bench.session.state.messages) > 1:
+            await self.compact()
+            messages = self._history()
+        self.parts["tool results"] = sum(tokens_of(message) for message in messages if message.role == "tool")
+        self.parts["messages"] = sum(tokens_of(message) for message in messages if message.role != "tool")
+        if (size := sum(self.parts.values())) > window:
+            cause = f"The request needs about {size:,} tokens, and {model.name} takes {window:,}."
+            raise ModelError("context", cause, "Send less, or correct the setting context_window.")
+        if attachment:
+            latest = max(index for index, message in enumerate(messages) if message.role == "user")
+            messages[latest] = replace(messages[latest], text=f"{attachment}\n\n{messages[latest].text}")
+        messages.insert(0, Message("system", system))
+        secrets = secrets_in("\n".join(message.text for message in messages))
+        told = (
+            replace(each, text=redact(each.text, secrets), images=data_urls(bench.session.log, each.images))
+            for each in messages
         )
-        messages = list(bench.session.state.history())
+        return Request(model, tuple(told), specs)
+
+    async def compact(self, *, keep: bool = True) -> None:
+        bench = self._turn.bench
+        messages = self._history()[: len(bench.session.state.messages)]
+        self._turn.budget.spent += await compact(bench, messages, max(self.room, _LEAST_ROOM), keep=keep)
+
+    def _history(self) -> list[Message]:
+        """No one tool result may crowd out the rest."""
+        most = characters(max(self.room, _LEAST_ROOM) // 3)
+        messages = self._turn.bench.session.state.history()
+        return [
+            replace(m, text=excerpt(m.text, most)) if m.role == "tool" and len(m.text) > most else m for m in messages
+        ]
+
+    async def _system(self, window: int, *, tools: bool) -> str:
+        turn = self._turn
+        context = turn.bench.part(Context)
+        context.visited.update(turn.files)
+        if self._map is None:
+            self._map = await context.repo_map(turn.files, turn.bench.session.state.history()[-1].text, window)
+        return render(
+            "system",
+            project=turn.bench.project.root.name,
+            mode=turn.mode.name,
+            tools=tools,
+            edits=turn.mode.edits,
+            asks="ask_user" in turn.tools,
+            instructions=context.instructions(),
+            repo_map=self._map,
+        )
+
+    async def _attach(self, window: int, *, tools: bool) -> str:
+        bench = self._turn.bench
+        messages = bench.session.state.history()
         latest = max(index for index, message in enumerate(messages) if message.role == "user")
         # Between two messages of the person's it stays as it is, so that a provider can cache it.
-        if self._attached[:2] != (latest, tools):
+        if self._attached[0] != (key := (latest, messages[latest].text, tools, window)):
             if not tools:
                 named = "\n".join(message.text for message in messages[max(latest - 1, 0) : latest + 1])
                 self._turn.files += mentions(named, bench.review.view, bare=True)
-            self._attached = (latest, tools, await self._attachment(window or _ASSUMED_WINDOW, listed=not tools))
-        if attachment := self._attached[2]:
-            messages[latest] = replace(messages[latest], text=f"{attachment}\n\n{messages[latest].text}")
-        specs = tuple(tool.spec for tool in self._turn.tools.values()) if tools else ()
-        return Request(model, (Message("system", system), *messages), specs)
+            self._attached = (key, await self._attachment(window, listed=not tools))
+        return self._attached[1]
 
     async def _attachment(self, window: int, *, listed: bool) -> str:
         paths = await asyncio.to_thread(self._turn.bench.review.view.paths) if listed else ()
         files: list[dict[str, str]] = []
         room = int(window * _FILES_SHARE)
         left_out: list[str] = []
-        for path in dict.fromkeys(self._turn.files):
+        for path in dict.fromkeys(path for path in self._turn.files if not is_image(path)):
             try:
                 file = self._sendable(path, room)
             except UserError as error:
@@ -76,8 +139,3 @@ class Composer:
         if estimate_tokens(len(file.text)) > room:
             raise UserError(f"{path} does not fit in the model's window.")
         return file
-
-
-def request_tokens(request: Request) -> int:
-    messages = sum(len(m.text) + sum(len(call.arguments) for call in m.tool_calls) for m in request.messages)
-    return estimate_tokens(messages + len(str(request.tools)))

@@ -4,6 +4,7 @@ import asyncio
 
 from .. import commands
 from ..errors import UserError
+from ..redaction import PLACEHOLDER
 from ..review.scope import is_allowed
 from ..running.output import excerpt
 from ..session.narration import ending_of
@@ -19,6 +20,8 @@ async def run(turn: Turn, command: str, background: bool = False, install: bool 
     """Run a shell command in a sandbox that has your edits and no network. Files that it changes are staged.
     `background` leaves a server running for later commands. `install` asks for network, to install dependencies."""
     bench = turn.bench
+    if PLACEHOLDER.search(command):
+        raise UserError("The command holds the placeholder of a secret.", "Secrets are not available to commands.")
     isolated = (await bench.sandbox.open()).isolates
     if not (isolated or await bench.approve("Let the model run this without a sandbox?", command)):
         raise UserError("The user did not allow this command, which would run without a sandbox.")

@@ -94,6 +94,7 @@ def _merged(messages: Iterable[Message]) -> list[Message]:
     merged: list[Message] = []
     for message in messages:
         if merged and merged[-1].role == message.role != "tool":
-            message = replace(message, text=f"{merged.pop().text}\n\n{message.text}")
+            earlier = merged.pop()
+            message = replace(message, text=f"{earlier.text}\n\n{message.text}", images=earlier.images + message.images)
         merged.append(message)
     return merged

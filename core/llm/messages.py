@@ -24,6 +24,8 @@ class Message:
     model: str = ""
     # Signed reasoning and the like, which is replayed unchanged and only to the model that wrote it.
     provider_fields: dict[str, Any] = field(default_factory=dict[str, Any])
+    images: tuple[str, ...] = ()
+    """Blobs in a session, and data URLs in a request."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,9 @@ async def arguments(request: Request, route: Route) -> dict[str, Any]:
 
 def _message(message: Message) -> dict[str, Any]:
     fields: dict[str, Any] = {**message.provider_fields, "role": message.role, "content": message.text}
+    if message.images:
+        pictures = [{"type": "image_url", "image_url": {"url": url}} for url in message.images]
+        fields["content"] = [*pictures, {"type": "text", "text": message.text}]
     if message.role == "tool":
         fields["tool_call_id"] = message.tool_call_id
     if message.tool_calls:

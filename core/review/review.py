@@ -16,8 +16,8 @@ from .feedback import review_feedback
 from .hunk import Decision, Flag
 from .journal import Entry, Journal
 from .proposal import Proposal
-from .scope import confined
 from .redacted import stage_redacted
+from .scope import confined
 from .view import StagedView
 from .writer import Writer
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..approval import Approve
 from ..errors import UserError
 from ..files import Project
+from ..redaction import redact
 from ..session.events import CommandEnded, CommandStarted, Purpose
 from ..session.session import Session
 from ..text import plain
@@ -143,6 +144,6 @@ class Sandbox:
         result = RunResult(_CANCELLED if stopped else 126, seconds) if stopped or run.task.exception() else run.result
         blob = ""
         with suppress(UserError):  # The session reports a full disk once, by itself.
-            blob = self._session.log.put_blob(run.output.text.encode())
+            blob = self._session.log.put_blob(redact(run.output.text).encode())
         limit = "stopped" if stopped else result.limit or ""
         self._session.emit(CommandEnded(run.id, result.status, round(result.seconds, 3), limit, blob))

@@ -11,6 +11,7 @@ import msgspec
 
 from ..edits import Unplaced
 from ..llm.messages import Message, Usage
+from ..redaction import redact
 from ..review.hunk import Decision
 from ..review.journal import Action
 
@@ -264,13 +265,14 @@ class TurnEnded(Event, frozen=True):
 
 
 def encode(event: Event) -> bytes:
-    """One line of JSON."""
+    """One line of JSON, with secrets redacted."""
     try:
-        return msgspec.json.encode(event)
+        line = msgspec.json.encode(event).decode()
     except UnicodeEncodeError:  # A lone surrogate, as in a file name that is not UTF-8.
         import json
 
-        return json.dumps(msgspec.to_builtins(event), ensure_ascii=False).encode(errors="replace")
+        line = json.dumps(msgspec.to_builtins(event), ensure_ascii=False)
+    return redact(line).encode(errors="replace")
 
 
 def decode(line: bytes) -> Event:

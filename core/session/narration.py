@@ -64,6 +64,8 @@ class Narrator:
 
 def _moment(event: events.Event) -> Step | None:
     match event:
+        case events.Retrying(attempts=1):
+            return Step("bad", event.reason)
         case events.Retrying():
             return Step("warning", event.reason, f"Attempt {event.attempt} of {event.attempts} in {event.delay:.0f}s.")
         case events.Staged() if event.unplaced:
@@ -82,6 +84,15 @@ def _moment(event: events.Event) -> Step | None:
             return Step(tone, title, "untested: " * (event.outcome == "untested") + event.summary)
         case events.Blamed():
             return Step("bad", f"traced the failure to {count(len(event.hunks), 'hunk')}", count(event.runs, "run"))
+        case events.Compacted():
+            return Step("good", f"summarised {count(event.replaced, 'earlier message')}", _usage(event.usage))
+        case events.Planned():
+            return Step("good", f"planned {count(len(event.steps), 'step')}")
+        case events.PlanAdvanced():
+            tone: Tone = "quiet" if event.state == "started" else "good" if event.state == "done" else "bad"
+            return Step(tone, f"step {event.step} of {event.steps}: {event.title}", event.state)
+        case events.Ranked():
+            return Step("good", f"candidate {event.shown + 1} of {len(event.contenders)} is in review")
         case events.Briefed():
             return Step("quiet", f"told the model {event.summary}")
         case events.Notice():
@@ -131,6 +142,17 @@ def finding_text(finding: events.Finding) -> str:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     parts = ("(old)" * finding.old, place, finding.name * (finding.name != finding.path), finding.message)
     return plain("  ".join(filter(None, parts)))
+
+
+def contender_text(contender: events.Contender) -> str:
+    facts = (
+        f"{'✓' if contender.passed else '✗'} {contender.summary}",
+        f"{contender.agreeing} more agree" * bool(contender.agreeing),
+        count(contender.lines, "line"),
+        "" if contender.cost is None else dollars(contender.cost),
+        contender.model,
+    )
+    return plain(" · ".join(filter(None, facts)))
 
 
 def questions_text(asked: events.Asked) -> str:

@@ -62,6 +62,12 @@ class Session:
         elif not isinstance(event, Streamed):
             self._saving = True
 
+    def branch(self, kept: Sequence[Event]) -> None:
+        """The next event follows these, which are the beginning of the current branch."""
+        self.events, self.state = [], State()
+        for event in kept:
+            self._take(event)
+
     def report_unsaved(self, error: UserError) -> None:
         """A full disk must not stop the work in hand, but the person has to know."""
         if self._saving:

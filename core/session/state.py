@@ -1,6 +1,6 @@
 """What the events of a session add up to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..llm.messages import Message, Usage
 from . import events
@@ -26,6 +26,7 @@ class State:
             case events.Prompted():
                 self.in_turn = True
                 self.messages = self.history(event.text)
+                self.messages[-1] = replace(self.messages[-1], images=event.images)
                 self.briefings = []
             case events.Briefed():
                 self.briefings.append(event.text)
@@ -42,6 +43,12 @@ class State:
                 self.context_tokens = event.usage.input_tokens + event.usage.output_tokens or self.context_tokens
             case events.ToolFinished():
                 self.messages.append(Message("tool", event.output, tool_call_id=event.call_id))
+            case events.Compacted():
+                self.messages = [Message("user", event.summary), *self.messages[event.replaced :]]
+                self.usage += event.usage
+                self.context_tokens = 0
+            case events.Ranked():
+                self.usage += event.usage
             case events.Selected():
                 self.selection = event.paths
             case events.Queued():

@@ -27,7 +27,7 @@ class Layer:
         if not path.exists():
             return cls(str(path), {})
         text = read_text(path)
-        values = {key.lower().replace("-", "_"): value for key, value in parse_toml(text, path).items()}
+        values = _respelt(parse_toml(text, path))
         check_version(values.pop("version", VERSION), VERSION, path)
         return cls(str(path), _checked(values, lambda key: place_of(key, text, path)))
 
@@ -41,6 +41,10 @@ class Layer:
     @classmethod
     def from_flags(cls, flags: Mapping[str, Any]) -> "Layer":
         return cls("the command line", _checked(flags, lambda key: f"--{key.replace('_', '-')}"))
+
+
+def _respelt(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("-", "_"): value for key, value in values.items()}
 
 
 def _refuse_near_misses(environment: Mapping[str, str]) -> None:
@@ -76,4 +80,9 @@ def _checked(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str
         hint = f"Did you mean {close[0]}?" if close else "Remove it. docs/settings.md lists the settings."
         hint = "Keys come from your environment or keyring. Remove it." if name.endswith("api_key") else hint
         raise UsageError(f"{place(key)}: there is no setting {name}.", hint) from None
-    return {key: getattr(valid, key) for key in values}
+    checked = {key: getattr(valid, key) for key in values}
+    for name, profile in valid.profiles.items():
+        if nested := _respelt(profile).keys() & {"profile", "profiles"}:
+            raise UsageError(f"{place('profiles')}: the profile {name} cannot set {min(nested)}.", "Remove it.")
+        checked["profiles"][name] = _checked(_respelt(profile), place)
+    return checked

@@ -1,4 +1,4 @@
-"""Settings from all their sources, the strongest last: the user, the project, the environment, flags."""
+"""Settings from all their sources, the strongest last: the user, the project, a profile, the environment, flags."""
 
 import os
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..atomic import make_private_folder, replace_file
-from ..errors import UserError
+from ..errors import UsageError, UserError
 from ..folders import config_folder
 from ..user_files import read_text
 from .layer import VERSION, Layer
@@ -15,6 +15,7 @@ from .schema import Settings, is_harmless
 from .trust import is_trusted
 
 PROJECT_FILE = ".agent-tui.toml"
+_HOW_TO_PROFILE = "Add one to your settings as a table [profiles.NAME]."
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,42 @@ def user_file() -> Path:
 
 def load_settings(root: Path, flags: Mapping[str, Any] | None = None) -> Loaded:
     project = Layer.from_file(root / PROJECT_FILE).values
-    guarded = guarded_settings(root)
+    guarded = _only(project, harmless=False)
     untrusted = {} if not guarded or is_trusted(root, guarded) else guarded
-    layers = (
-        Layer.from_file(user_file()).values,
-        {key: value for key, value in project.items() if key not in untrusted},
-        Layer.from_environment(os.environ).values,
-        Layer.from_flags(flags or {}).values,
+    project = _only(project, harmless=True) if untrusted else project
+    stored = _merged(Layer.from_file(user_file()).values, project)
+    given = _merged(Layer.from_environment(os.environ).values, Layer.from_flags(flags or {}).values)
+    so_far = Settings.model_validate(_merged(stored, given))
+    if so_far.profile and so_far.profile not in so_far.profiles:
+        known = ", ".join(so_far.profiles)
+        raise UsageError(f"There is no profile {so_far.profile}.", f"There are: {known}." if known else _HOW_TO_PROFILE)
+    profile = so_far.profiles.get(so_far.profile or "", {})
+    from_project = {*project, *project.get("profiles", {}).get(so_far.profile, ())} - given.keys()
+    return Loaded(
+        Settings.model_validate(_merged(stored, profile, given)).with_project_commands(from_project), untrusted
     )
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        for key, value in layer.items():
-            merged[key] = {**merged.get(key, {}), **value} if isinstance(value, dict) else value
-    from_project = {key for key in project if not any(key in stronger for stronger in layers[2:])}
-    return Loaded(Settings.model_validate(merged).with_project_commands(from_project), untrusted)
 
 
 def guarded_settings(root: Path) -> dict[str, Any]:
     """The project's settings that need the user's trust."""
-    return {key: value for key, value in Layer.from_file(root / PROJECT_FILE).values.items() if not is_harmless(key)}
+    return _only(Layer.from_file(root / PROJECT_FILE).values, harmless=False)
+
+
+def _only(values: Mapping[str, Any], *, harmless: bool) -> dict[str, Any]:
+    kept = {key: value for key, value in values.items() if key != "profiles" and is_harmless(key) == harmless}
+    profiles = {name: _only(each, harmless=harmless) for name, each in values.get("profiles", {}).items()}
+    profiles = {name: each for name, each in profiles.items() if each or harmless}
+    return kept | ({"profiles": profiles} if profiles else {})
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            earlier: Any = merged.get(key)
+            both_tables = all(isinstance(each, dict) for each in (earlier, value))
+            merged[key] = _merged(earlier, value) if both_tables else value
+    return merged
 
 
 def save_user_settings(**values: str | bool | None) -> None:

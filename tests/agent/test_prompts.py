@@ -7,7 +7,15 @@ import pytest
 from agent_tui.core.agent import templates
 from agent_tui.core.edits import parse_reply
 
-VALUES = {"project": "shop", "mode": "improve", "tools": True, "edits": True, "instructions": "Keep {{ braces }}."}
+VALUES = {
+    "project": "shop",
+    "mode": "improve",
+    "tools": True,
+    "edits": True,
+    "asks": True,
+    "repo_map": "",
+    "instructions": {"the settings": "Keep {{ braces }}."},
+}
 
 
 @pytest.mark.parametrize(("tools", "section"), [(True, "Tools"), (False, "Edit format")])

@@ -45,12 +45,12 @@ async def test_a_tool_edit_ends_in_a_proposal_and_a_recap_adds_nothing(ask, mode
 async def test_text_mode_sends_the_chosen_files_and_no_tools(ask, server, workspace):
     for name in ("named", "selected", "other"):
         workspace.write(f"{name}.txt", f"inside {name}\n")
-    workspace.write("logo.png", b"\0")
-    files = ["selected.txt", "logo.png"]
+    workspace.write("logo.bin", b"\0")
+    files = ["selected.txt", "logo.bin"]
     bench = await ask(block("a.txt", "line 20", "LINE 20"), text="See @named.txt.", files=files, edit_mode="text")
     assert "tools" not in server.requests[0]
     assert [f"inside {name}" in last_said(server) for name in ("named", "selected", "other")] == [True, True, False]
-    assert "logo.png is binary" in of_kind(bench, events.Notice)[0].text
+    assert "logo.bin is binary" in of_kind(bench, events.Notice)[0].text
     assert bench.review.view.read("a.txt").text == shout(LINES, 20)
 
 

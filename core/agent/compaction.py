@@ -1,0 +1,82 @@
+"""Replacing the older part of a conversation by a summary."""
+
+from collections.abc import Sequence
+from contextlib import aclosing
+
+from ..errors import UserError
+from ..llm.messages import Completion, Message, ModelError, ModelSpec, Request, Usage
+from ..redaction import redact
+from ..running.output import excerpt
+from ..session.events import Compacted, Notice, Prompted
+from ..text import estimate_tokens
+from ..workbench import Workbench
+from .routing import first_to_answer
+from .templates import render
+
+ASSUMED_WINDOW = 128_000
+_IMAGE_TOKENS = 1500
+_SUMMARY_TOKENS = 2000
+
+
+def tokens_of(message: Message) -> int:
+    characters = len(message.text) + sum(len(call.name) + len(call.arguments) + 20 for call in message.tool_calls)
+    thoughts = len(message.reasoning) if message.tool_calls else 0
+    return estimate_tokens(characters + thoughts) + 4 + _IMAGE_TOKENS * len(message.images)
+
+
+def characters(tokens: int) -> int:
+    return tokens * 3
+
+
+async def compact(
+    bench: Workbench, messages: Sequence[Message], room: int, wish: str = "", *, keep: bool = True
+) -> Usage:
+    """With `keep`, the latest messages stay as far as half of `room` holds them. `messages` mirror the session's."""
+    replaced = _cut(messages, room // 2 if keep else 0)
+    if not replaced:
+        raise UserError("There is nothing to compact yet.")
+    limit = characters(min(room // 5, _SUMMARY_TOKENS))
+    bench.session.emit(Notice("Summarising the conversation so far…"))
+    told = "\n".join(map(_told, messages[:replaced]))
+
+    async def summarise(model: ModelSpec) -> Completion:
+        window = (await bench.models.describe(model)).context_window or ASSUMED_WINDOW
+        text = render("compact", told=excerpt(told, characters(window // 2)), words=limit // 8, wish=wish)
+        async with aclosing(bench.models.stream(Request(model, (Message("user", redact(text)),)))) as stream:
+            async for item in stream:
+                if isinstance(item, Completion) and item.message.text.strip():
+                    return item
+        raise ModelError("request", f"{model.name} gave an empty summary.")
+
+    answer = await first_to_answer(bench.settings.models_for("summarise"), bench.session, summarise)
+    request = next((event.text for event in reversed(bench.session.events) if isinstance(event, Prompted)), "")
+    is_kept = any(request in message.text for message in messages[replaced:] if message.role == "user")
+    summary = render(
+        "compacted",
+        summary=excerpt(answer.message.text.strip(), limit),
+        request="" if is_kept else excerpt(request, characters(room // 5)),
+        paths=list(bench.review.proposal.files)[:30],
+    )
+    bench.session.emit(Compacted(summary, replaced, answer.usage))
+    return answer.usage
+
+
+async def compact_now(bench: Workbench, wish: str = "") -> None:
+    """Because the person asks for it."""
+    await compact(bench, bench.session.state.messages, 5 * _SUMMARY_TOKENS, wish, keep=False)
+
+
+def _cut(messages: Sequence[Message], kept_tokens: int) -> int:
+    """Never between a tool call and its result."""
+    cut, size = len(messages), 0
+    for index in reversed(range(len(messages))):
+        size += tokens_of(messages[index])
+        if size > kept_tokens:
+            break
+        cut = cut if messages[index].role == "tool" else index
+    return cut
+
+
+def _told(message: Message) -> str:
+    calls = "".join(f"\n[{call.name} {excerpt(call.arguments, 300)}]" for call in message.tool_calls)
+    return f"{message.role}: {excerpt(message.text, 600) if message.role == 'tool' else message.text}{calls}"

@@ -1,0 +1,44 @@
+"""Pictures that go with a message."""
+
+import base64
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..errors import UserError
+from ..session.events import Notice
+from ..session.log import SessionLog
+from ..workbench import Workbench
+
+_SIGNATURES = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+_MAX_BYTES = 5 * 1024 * 1024
+
+
+def is_image(path: str) -> bool:
+    return path.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
+
+
+def store_images(bench: Workbench, paths: Sequence[str]) -> tuple[str, ...]:
+    """Their blobs. The session keeps its own copy, as the file may change."""
+    blobs: list[str] = []
+    for path in filter(is_image, paths):
+        try:
+            file = bench.review.view.read(path)
+            if file is None or not _kind(file.data) or len(file.data) > _MAX_BYTES:
+                raise UserError(f"{path} is not a PNG, JPEG, GIF or WebP picture of at most {_MAX_BYTES >> 20} MiB.")
+            blobs.append(bench.session.log.put_blob(file.data))
+        except UserError as error:
+            bench.session.emit(Notice(f"Not sent: {error.cause}", "warning"))
+    return tuple(blobs)
+
+
+def data_urls(log: SessionLog, blobs: Sequence[str]) -> tuple[str, ...]:
+    urls: list[str] = []
+    for blob in blobs:
+        with suppress(UserError):
+            data = log.get_blob(blob)
+            urls.append(f"data:image/{_kind(data)};base64,{base64.b64encode(data).decode()}")
+    return tuple(urls)
+
+
+def _kind(data: bytes) -> str:
+    return next((kind for signature, kind in _SIGNATURES.items() if data.startswith(signature)), "")

@@ -1,0 +1,58 @@
+"""Going back to the moment before an earlier turn."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from .errors import UserError
+from .files import Project
+from .review.checkpoint import Checkpoints
+from .review.journal import Journal
+from .review.review import Review
+from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded, Written
+from .session.log import SessionLog
+from .session.session import Session
+from .text import shorten
+
+Reach = Literal["chat", "files", "both"]
+
+
+def turns(events: Sequence[Event]) -> list[Prompted]:
+    """The messages that began a turn, and not those that joined one."""
+    begun: list[Prompted] = []
+    in_turn = False
+    for event in events:
+        if isinstance(event, Prompted) and not in_turn:
+            begun.append(event)
+        in_turn = isinstance(event, Prompted) or (in_turn and not isinstance(event, TurnEnded))
+    return begun
+
+
+def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, reach: Reach) -> None:
+    """Meant for a fork of the session, so that nothing is lost. Open the log afresh afterwards."""
+    session = Session(log)
+    review, checkpoints = Review(project, session, journal), Checkpoints(log)
+    earlier = [event for event in session.events if event.id < turn.id]
+    if reach != "chat":
+        for written in reversed(_standing(session.events[len(earlier) :])):
+            with journal.lock():
+                latest = journal.reversed_by("undo")
+            if latest is None or latest.paths != written.paths:
+                raise UserError("Another conversation has written to this project since.", "Undo that write first.")
+            review.take_back("undo")
+    proposal = review.proposal if reach == "chat" else checkpoints.restore(earlier)
+    if reach == "files":
+        session.emit(Briefed("of the rewind", f"<review>\nThe user took back all edits since: {turn.text}\n</review>"))
+    else:
+        session.branch(earlier)
+    what = {"chat": "the chat", "files": "the files", "both": "the chat and the files"}[reach]
+    session.emit(Notice(f"Rewound {what} to before “{shorten(turn.text, 40)}”."))
+    session.emit(ProposalChanged(checkpoints.save(proposal), len(proposal.changes), len(proposal.hunks)))
+
+
+def _standing(events: Sequence[Event]) -> list[Written]:
+    """The writes among these that have not been undone."""
+    writes: list[Written] = []
+    for event in events:
+        if isinstance(event, Written):
+            writes = writes[:-1] if event.action == "undo" else [*writes, event]
+    return writes

@@ -1,0 +1,132 @@
+import base64
+import json
+
+import pytest
+
+from agent_tui.core.agent.compaction import compact_now
+from agent_tui.core.session import events
+from support.model_server import Fail, Say, call
+
+TOKEN = "ghp_" + "a1B2" * 9
+PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==")
+
+
+def system(request):
+    return request["messages"][0]["content"]
+
+
+async def test_the_first_request_of_a_tiny_project_is_small(ask, server):
+    await ask("Fine.")
+    assert server.requests[0]["tools"] and len(json.dumps(server.requests[0])) < 10_000
+
+
+async def test_the_map_is_sent_and_the_prefix_stays(ask, server, workspace, start):
+    workspace.write("tax.py", "def gross_price(net):\n    return net\n")
+    agent = start()
+    while not server.requests or "gross_price" not in system(server.requests[-1]):
+        assert len(server.requests) < 30
+        server.script("Fine.")
+        agent.send("Hello")
+        await agent.wait()
+    workspace.write("more.py", "def another():\n    pass\n")
+    server.script("Fine.")
+    agent.send("Again")
+    await agent.wait()
+    before, after = server.requests[-2:]
+    assert after["messages"][: len(before["messages"])] == before["messages"] and after["tools"] == before["tools"]
+    await agent.bench.aclose()
+
+
+async def test_nested_instructions_come_with_their_folder(ask, server, workspace):
+    workspace.write("AGENTS.md", "Use tabs.")
+    workspace.write("CLAUDE.md", "Never read.")
+    workspace.write("web/CLAUDE.md", "No jQuery.".encode("utf-16"))
+    workspace.write("web/app.js", "")
+    await ask(Say(calls=[call("read_file", path="web/app.js")]), "Done.")
+    first, second = map(system, server.requests)
+    assert "Use tabs." in first and "No jQuery." not in first and "Never read." not in first
+    assert "No jQuery." in second
+
+
+async def test_a_custom_command_is_expanded(ask, server, workspace):
+    workspace.write(
+        ".agent-tui/commands/Audit.md", "\ufeff---\r\ndescription: Look\r\n---\r\nAudit $ARGUMENTS well.\r\n"
+    )
+    await ask("Done.", text="/audit the cart")
+    assert server.requests[0]["messages"][-1]["content"] == "Audit the cart well."
+
+
+async def test_a_picture_is_attached(ask, server, workspace):
+    workspace.write("shot.png", PNG)
+    await ask("A dot.", text="What is in @shot.png?")
+    assert base64.b64encode(PNG).decode() in server.requests[0]["messages"][-1]["content"][0]["image_url"]["url"]
+
+
+async def test_secrets_reach_neither_the_model_nor_the_log_and_survive_an_edit(start, server, workspace, monkeypatch):
+    monkeypatch.setenv("MADE_UP_API_KEY", "plain-looking-value")
+    workspace.write("conf.py", f'token = "{TOKEN}"\nkey = "plain-looking-value"\n')
+    agent = start()
+    server.script(Say(calls=[call("read_file", path="conf.py")]), "Read.")
+    agent.send(f"Look at {TOKEN}")
+    await agent.wait()
+    seen = server.requests[-1]["messages"][-1]["content"]
+    writes = [call("write_file", path=path, content=f"{seen}more = 1\n") for path in ("conf.py", "copy.py")]
+    server.script(Say(calls=writes), "Done.")
+    agent.send("Add one")
+    await agent.wait()
+    staged = agent.bench.review.proposal.files
+    assert {path: file.text for path, file in staged.items()} == {"conf.py": workspace.read("conf.py") + "more = 1\n"}
+    told = json.dumps(server.requests) + (agent.bench.session.log.folder / "events.jsonl").read_text()
+    assert TOKEN not in told and "plain-looking-value" not in told
+
+
+async def test_questions_in_text_end_the_turn_with_no_edit(ask):
+    reply = "new.txt\n```\nguess\n```\n<questions>\nFaster at what?\n- Launch\n- Search\n</questions>"
+    bench = await ask(reply, outcome="needs_clarification", edit_mode="text")
+    [asked] = (event for event in bench.session.events if isinstance(event, events.Asked))
+    assert asked.questions == (events.Question("Faster at what?", ("Launch", "Search")),)
+    assert not bench.review.proposal
+
+
+@pytest.mark.parametrize("failure", [Say("Half an answer that breaks off", drop=True, chunk_size=4), Fail(401)])
+async def test_a_fallback_takes_over_for_the_turn(ask, server, failure):
+    reading = Say(calls=[call("read_file", path="a.txt")])
+    bench = await ask(failure, reading, "Whole.", fallbacks=[f"openai/spare@{server.url}"])
+    assert [request["model"] for request in server.requests] == ["scripted", "spare", "spare"]
+    assert "Half" not in str(bench.session.state.messages)
+    assert any("spare takes over" in getattr(event, "text", "") for event in bench.session.events)
+
+
+async def test_compacting_on_request_uses_the_summary_model(ask, server):
+    bench = await ask("A long answer.", summary_model="openai/cheap")
+    server.script("They said hello.")
+    await compact_now(bench)
+    assert server.requests[-1]["model"] == "cheap"
+    [summary] = bench.session.state.messages
+    assert "They said hello." in summary.text
+
+
+async def test_300_turns_never_overflow_a_small_window(start, server, workspace, gateway):
+    from support.model_server import ModelServer
+
+    workspace.write("big.txt", "a line of some length\n" * 1500)
+    with ModelServer() as summariser:
+        summariser.script(*["What happened. " * 400] * 300)
+        agent = start(context_window=8000, summary_model=f"openai/cheap@{summariser.url}", map_tokens=0)
+        for turn in range(300):
+            reads = [Say(calls=[call("read_file", path="big.txt"), call("list_files")])] * (turn % 10 == 0)
+            server.script(*reads, f"Answer {turn}. " * 20)
+            agent.send(f"Question {turn}. " * 10)
+            assert (await agent.wait()).outcome == "done"
+    assert len(summariser.requests) > 5
+    for request in server.requests + summariser.requests:
+        assert len(json.dumps(request)) / 3.5 < 8000
+        open_calls = set()
+        for message in request["messages"]:
+            if message["role"] == "tool":
+                open_calls.remove(message["tool_call_id"])
+            else:
+                assert not open_calls
+                open_calls = {each["id"] for each in message.get("tool_calls", ())}
+        assert not open_calls and request["messages"][-1]["role"] != "assistant"
+    assert "Question 299." in server.requests[-1]["messages"][-1]["content"]
