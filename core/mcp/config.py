@@ -28,7 +28,7 @@ class Server(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce
     env: dict[str, str] = {}
     cwd: str = "~"
     """Not the project by default: launchers such as `npx` and `python -m` would run code that they find there."""
-    url: str = Field("", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
+    url: str = Field(default="", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
     headers: dict[str, str] = {}
     type: Literal["stdio", "http", "streamable-http", "streamableHttp"] | None = None
     description: str = ""
@@ -37,8 +37,8 @@ class Server(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce
     deny: tuple[str, ...] = _patterns("deny", "excludeTools", "disabledTools")
     approve: tuple[str, ...] = _patterns("approve", "autoApprove", "alwaysAllow")
     read_only: tuple[str, ...] = ()
-    timeout: float = Field(60, gt=0)
-    start_timeout: float = Field(20, gt=0)
+    timeout: float = Field(default=60, gt=0)
+    start_timeout: float = Field(default=20, gt=0)
 
     @model_validator(mode="after")
     def _has_one_transport(self) -> Self:

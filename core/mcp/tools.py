@@ -52,7 +52,7 @@ def _adapt(connection: Connection, remote: RemoteTool) -> Tool:
         summary = count(len(answer.text), "character") if answer.ok else shorten(plain(answer.text), 200)
         return Result(as_data(answer.text, f"MCP server {label}"), summary, answer.ok)
 
-    schema: Arguments = {"type": "object", "properties": {}} | remote.schema
+    schema: Arguments = {"type": "object", "properties": {}, **remote.schema}
     spec = ToolSpec(_name(connection.name, remote.name), shorten(plain(remote.description), 1000), schema)
     return Tool(spec, label, run, acts=not (remote.read_only or matches(remote.name, server.read_only)))
 
