@@ -102,10 +102,11 @@ def _rewind(memory: DiskMemory, options: Namespace) -> None:
 
     project = current_project()
     begun = turns(memory.find(project, options.id).events())
-    if not 0 < abs(options.turn) <= len(begun):
+    number: int = options.turn
+    if not 0 < abs(number) <= len(begun):
         raise UsageError(f"There is no turn {options.turn}.", f"This session has {count(len(begun), 'turn')}.")
     with closing(memory.open(project, options.id, fork=True)) as log:
-        rewind(project, log, memory.journal(project), begun[options.turn - (options.turn > 0)], options.only or "both")
+        rewind(project, log, memory.journal(project), begun[number - (number > 0)], options.only or "both")
         result(f"{log.id}\n")
 
 

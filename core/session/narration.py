@@ -10,6 +10,7 @@ from . import events
 
 Tone = Literal["good", "bad", "warning", "quiet"]
 MARKS: dict[Tone, str] = {"good": "✓", "bad": "✗", "warning": "!", "quiet": "·"}
+_PLAN_TONES: dict[str, Tone] = {"started": "quiet", "done": "good", "failed": "bad"}
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,7 @@ def _moment(event: events.Event) -> Step | None:
         case events.Planned():
             return Step("good", f"planned {count(len(event.steps), 'step')}")
         case events.PlanAdvanced():
-            tone: Tone = "quiet" if event.state == "started" else "good" if event.state == "done" else "bad"
-            return Step(tone, f"step {event.step} of {event.steps}: {event.title}", event.state)
+            return Step(_PLAN_TONES[event.state], f"step {event.step} of {event.steps}: {event.title}", event.state)
         case events.Ranked():
             return Step("good", f"candidate {event.shown + 1} of {len(event.contenders)} is in review")
         case events.Briefed():

@@ -25,7 +25,7 @@ def test_the_system_prompt_has_its_fixed_sections(tools, section):
         "How changes land",
         "Your task",
         section,
-        "The project's instructions",
+        "Instructions from the settings",
     ]
     assert prompt.endswith("Keep {{ braces }}.")
 
