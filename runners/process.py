@@ -92,7 +92,7 @@ async def _streams(command: Command, meter: Meter) -> AsyncGenerator[tuple[int |
         ours, theirs = os.openpty()
         termios.tcsetwinsize(ours, termios.tcgetwinsize(1))
         async with (
-            forward_input(partial(write_all, ours), lambda *size: termios.tcsetwinsize(ours, size)),
+            forward_input(partial(write_all, ours), partial(termios.tcsetwinsize, ours)),
             _reading(ours, theirs, partial(write_all, 1)),
         ):
             yield theirs, theirs

@@ -27,7 +27,9 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 
 @asynccontextmanager
-async def forward_input(send: Callable[[bytes], object], resize: Callable[[int, int], object]) -> AsyncGenerator[None]:
+async def forward_input(
+    send: Callable[[bytes], object], resize: Callable[[tuple[int, int]], object]
+) -> AsyncGenerator[None]:
     """`send` gets our stdin, and then no bytes at its end. On a terminal it gets every key as typed."""
     over = Event()
     modes = termios.tcgetattr(0) if is_terminal() else None
@@ -37,7 +39,7 @@ async def forward_input(send: Callable[[bytes], object], resize: Callable[[int, 
         with suppress(OSError, termios.error):
             while data and not over.is_set():
                 if modes and size != (size := termios.tcgetwinsize(1)):
-                    resize(*size)
+                    resize(size)
                 if select.select([0], [], [], 0.05)[0]:
                     send(data := os.read(0, 1024))
 

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
+from importlib import import_module
 from typing import Any
 
 from ...core.running.runner import Command
@@ -18,7 +19,7 @@ _STDERR = 2
 
 
 async def follow(engine: Engine, container: str, command: Command, meter: Meter) -> int:
-    from docker.utils.socket import frames_iter
+    framing: Any = import_module("docker.utils.socket")  # It has no types.
 
     loop = asyncio.get_running_loop()
     wanted = {"stream": 1, "stdout": 1, "stderr": 1, "stdin": int(command.inherits_stdio)}
@@ -30,7 +31,7 @@ async def follow(engine: Engine, container: str, command: Command, meter: Meter)
         meter.output(data)
 
     def read() -> int:
-        frames: Iterator[tuple[int, bytes]] = frames_iter(attached, command.inherits_stdio and is_terminal())
+        frames: Iterator[tuple[int, bytes]] = framing.frames_iter(attached, command.inherits_stdio and is_terminal())
         with suppress(ConnectionResetError):
             for stream, data in frames:
                 if command.inherits_stdio:
@@ -55,6 +56,6 @@ async def follow(engine: Engine, container: str, command: Command, meter: Meter)
         ended = in_own_thread(read)
         stack.push_async_callback(lambda: to_the_end(end()))
         if command.inherits_stdio:
-            await stack.enter_async_context(forward_input(send, lambda *size: engine.api.resize(container, *size)))
+            await stack.enter_async_context(forward_input(send, lambda size: engine.api.resize(container, *size)))
         await meter.watch(ended, lambda: engine.usage(container), _POLL_SECONDS)
     return KILLED if meter.limit else ended.result()

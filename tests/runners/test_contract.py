@@ -1,0 +1,167 @@
+"""What every runner does alike."""
+
+import asyncio
+import os
+import subprocess
+
+import pytest
+
+from agent_tui.core.errors import UserError
+from agent_tui.core.folders import cache_folder
+from support.programs import require
+
+PYTHON = "/usr/bin/python3"
+here = pytest.mark.parametrize("kind", ["overlay", "copy", "host"], indirect=True)
+one_engine = pytest.mark.parametrize("kind", ["overlay", "copy", "host", "mounted"], indirect=True)
+
+
+async def started(sh, script, files=None, **options):
+    spoke = asyncio.Event()
+    job = asyncio.create_task(sh(script, files, lambda _: spoke.set(), **options))
+    await asyncio.wait([job, asyncio.create_task(spoke.wait())], return_when=asyncio.FIRST_COMPLETED)
+    assert not job.done(), job.result()
+    return job
+
+
+async def stop(job):
+    job.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await job
+
+
+async def test_a_command_sees_the_view_and_gives_back_output_status_and_reports(sh, workspace):
+    for name in ("same", "edited", "deleted"):
+        workspace.write(f"src/{name}", f"{name}\n")
+    files = {"src/edited": "staged\n", "src/deleted": None, "src/never": None, "src/new/file": "new\n"}
+    script = (
+        'ls; cat - same edited new/file; echo $WORD > "$AGENT_TUI_REPORTS/r"; ln -s /etc/hosts "$AGENT_TUI_REPORTS"'
+    )
+    ran = await sh(f"{script}; exit 3", files, folder="src", environment={"WORD": "hi"})
+    assert ran.text.split() == ["edited", "new", "same", "same", "staged", "new"]
+    assert (ran.status, ran.limit, ran.reports) == (3, None, {"r": b"hi\n"})
+
+
+@one_engine
+async def test_statuses_are_a_shells(sh):
+    missing, ended = await asyncio.gather(sh(("no-such-program",)), sh("kill -TERM $$"))
+    assert (missing.status, ended.status) == (127, 143)
+    assert "no-such-program" in missing.text
+
+
+async def test_changed_sources_come_back_and_only_ignored_files_last(sh, workspace):
+    for path in ("edit", "touch", "gone", "mode", "old/a", "redo/a", "redo/b", "out/tracked"):
+        workspace.write(path, "one\n")
+    workspace.commit()
+    workspace.write(".gitignore", "out/\n")
+    before = workspace.files()
+    script = """echo two > edit; touch touch; chmod +x mode; rm -r gone old redo staged; mkdir redo node_modules shut
+        echo one > redo/a; echo new > new; printf '\\0\\1' > binary; echo key > .env; ln -s /etc/hosts link; mkfifo pipe
+        echo built > out/x; echo two > out/tracked; echo package > node_modules/p; echo cached > ~/c; chmod 0 shut"""
+    ran = await sh(script, staged := {"staged": "s\n", "untouched": "u\n"}, collects_changes=True)
+    assert {path: file and file.text for path, file in ran.changed.items()} == {
+        **{"edit": "two\n", "mode": "one\n", "new": "new\n", "out/tracked": "two\n"},
+        **dict.fromkeys(("gone", "old/a", "redo/b", "staged")),
+    }
+    assert ran.changed["mode"].executable
+    workspace.write("touch", "mine\n")
+    later = await sh("cat edit gone touch out/tracked out/x node_modules/p ~/c; test -e new", staged)
+    assert (later.text.split(), later.status) == (["one", "one", "mine", "one", "built", "package", "cached"], 1)
+    assert workspace.files() == before | {"touch": b"mine\n"}
+    await sh.runner.aclose()
+    assert not list((cache_folder() / "sandboxes").iterdir())
+
+
+@here
+async def test_the_users_own_installation_replaces_the_kept_one(sh, workspace):
+    workspace.write("node_modules/a", "old\n")
+    workspace.write("node_modules/b", "old\n")
+    await sh("echo sandbox > node_modules/a; rm node_modules/b")
+    assert (await sh("cat node_modules/*")).text == "sandbox\n"
+    workspace.write("node_modules/a", "user\n")
+    assert (await sh("cat node_modules/*")).text == "user\nold\n"
+
+
+async def test_kept_build_output_hides_no_other_choice_of_hunks(sh, workspace):
+    require("make")
+    workspace.write(".gitignore", "built\n")
+    workspace.write("Makefile", "built: $(wildcard *.in)\n\t@cat $^ > $@\n")
+    os.utime(workspace.write("a.in", "base\n"), (1e9, 1e9))
+    for files, expected in (({"a.in": "hunk\n"}, "hunk"), ({"b.in": "new\n"}, "base new"), ({}, "base")):
+        assert (await sh("make -s && cat built", files)).text.split() == expected.split()
+
+
+@here
+async def test_output_built_before_an_edit_is_older_than_it(sh, workspace):
+    workspace.write(".gitignore", "built\n")
+    workspace.write("Makefile", "built: a.in\n\t@cat $^ > $@\n")
+    workspace.write("a.in", "base\n")
+    await sh("make -s; echo built; sleep 0.1; touch built", on_output=lambda _: workspace.write("a.in", "edit\n"))
+    assert (await sh("make -s && cat built")).text == "edit\n"
+
+
+@here
+async def test_no_compiled_python_hides_a_staged_file(sh, workspace):
+    workspace.write("price.py", "print(1)")
+    compiling = [require(PYTHON), "-m", "compileall", "--invalidation-mode=unchecked-hash", "price.py"]
+    subprocess.run(compiling, cwd=workspace.root, check=True)
+    for value in "23":
+        assert (await sh(f"{PYTHON} -c 'import price'", {"price.py": f"print({value})"})).text == f"{value}\n"
+
+
+@here
+async def test_a_link_left_by_a_command_leads_no_staged_file_outside(sh, workspace, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    await sh(f"ln -s {outside} node_modules; ln -s {outside} src")
+    assert (await sh("cat node_modules/a src/a", {"node_modules/a": "1", "src/a": "2"})).text == "12"
+    assert not list(outside.iterdir())
+    with pytest.raises(UserError):
+        await sh("true", {"../outside/a": "1"})
+
+
+@one_engine
+async def test_views_run_at_once_and_reach_a_job(sh):
+    serve = "import socket; s = socket.create_server(('127.0.0.1', 0)); print(s.getsockname()[1])\n"
+    serve += "while 1: s.accept()[0].sendall(open('a', 'rb').read() + bytes(str(os.listdir('.')), 'ascii'))"
+    port = asyncio.Queue()
+    job = asyncio.create_task(
+        sh((PYTHON, "-uc", f"import os; {serve}"), {"a": "job"}, port.put_nowait, shares_loopback=True)
+    )
+    address = ("127.0.0.1", int(await port.get()))
+    ask = f'cat a; mkdir node_modules; {PYTHON} -c "import socket; print(socket.create_connection({address}).recv(99))"'
+    near, apart = await asyncio.gather(sh(ask, {"a": "1"}, shares_loopback=True), sh(ask, {"a": "2"}))
+    assert near.text == "1b\"job['a']\"\n"
+    assert apart.text.startswith("2")
+    assert ("ConnectionRefusedError" in apart.text) == sh.runner.isolates
+    assert (await sh("ls")).text == "node_modules\n"
+    await stop(job)
+
+
+@one_engine
+@pytest.mark.parametrize(
+    ("limit", "limits", "script"),
+    [
+        ("time", {"seconds": 0.2}, "sleep 600"),
+        ("cpu", {"cpu_seconds": 0.1}, "while :; do :; done"),
+        ("memory", {"memory_mb": 48}, f"{PYTHON} -c 'import time; x = b\"x\" * 10**8; time.sleep(600)'"),
+        ("processes", {"processes": 8}, "sleep 600 & " * 16 + "wait"),
+        ("output", {"output_mb": 1}, "yes"),
+    ],
+    ids=lambda value: value if value in ("time", "cpu", "memory", "processes", "output") else "",
+)
+async def test_a_limit_stops_the_command_and_is_named(sh, limit, limits, script):
+    ran = await sh(script, limits={"seconds": 60} | limits)
+    assert (ran.limit, ran.status) == (limit, 137)
+    assert len(ran.text) <= 1 << 20
+
+
+@one_engine
+@pytest.mark.parametrize("ending", ["exit", "cancel", "time-out"])
+async def test_no_process_outlives_its_command(sh, survivors, ending):
+    if ending == "cancel":
+        job = await started(sh, f"{survivors.script}; wait")
+        while len(survivors()) < 2:
+            await asyncio.sleep(0.01)
+        await stop(job)
+    else:
+        await sh(f"{survivors.script}; {'sleep 0.1' if ending == 'exit' else 'wait'}", limits={"seconds": 0.4})
+    assert not survivors()

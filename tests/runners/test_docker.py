@@ -1,0 +1,57 @@
+import asyncio
+import io
+import os
+import tarfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from agent_tui.core.running.runner import RunnerUnavailable
+from agent_tui.runners.docker.transfer import fetch
+
+mounted = pytest.mark.parametrize("kind", ["mounted"], indirect=True)
+
+
+@mounted
+async def test_a_local_engine_mounts_the_view_and_keeps_no_container(sh, containers):
+    await sh.runner.check()
+    assert not sh.runner.sends
+    assert not containers()
+
+
+@mounted
+async def test_a_missing_image_is_named(open_shell, kind):
+    with pytest.raises(RunnerUnavailable, match=r"absent.*docker pull"):
+        await (await open_shell(kind, docker_image="localhost/absent:1")).runner.check()
+
+
+@mounted
+async def test_a_pool_shares_the_work_and_passes_over_an_engine_that_is_down(open_shell, kind, tmp_path, containers):
+    address = os.environ["DOCKER_HOST"]
+    (tmp_path / "2").symlink_to(address.removeprefix("unix://"))
+    sh = await open_shell("sent", docker_hosts=(f"unix://{tmp_path}/down", address, f"unix://{tmp_path}/2"))
+    spoke = asyncio.Queue()
+    jobs = [asyncio.create_task(sh("cat a; sleep 600", {"a": text}, spoke.put_nowait)) for text in "12"]
+    assert {await spoke.get(), await spoke.get()} == {b"1", b"2"}
+    assert list(sh.runner._busy.values()) == [1, 1]
+    assert [each["Mounts"] for each in containers()] == [[], []]
+    for job in jobs:
+        job.cancel()
+    await asyncio.wait(jobs)
+    assert not containers()
+
+
+def test_an_archive_writes_nothing_outside_its_folder(tmp_path):
+    for name in ("view", "outside"):
+        (tmp_path / name).mkdir()
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        link = tarfile.TarInfo("shop/link")
+        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path / "outside")
+        for member in (link, *map(tarfile.TarInfo, ("shop/link/a", "shop/../outside/b", "shop/fine"))):
+            archive.addfile(member)
+    engine = SimpleNamespace(api=SimpleNamespace(get_archive=lambda *_: ([packed.getvalue()], {})))
+    fetch(engine, "container", Path("/shop"), tmp_path / "view", tmp_path)
+    assert (tmp_path / "view/fine").exists()
+    assert not list((tmp_path / "outside").iterdir())

@@ -1,0 +1,98 @@
+"""Ordinary projects need no settings."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from agent_tui.core.files import Project
+from agent_tui.core.running.choosing import open_runner
+from agent_tui.core.running.runner import Command, Policy, RunnerUnavailable
+from support.programs import require
+
+REAL_HOME = Path.home()
+here = pytest.mark.parametrize("kind", ["overlay", "copy", "host"], indirect=True)
+overlay = pytest.mark.parametrize("kind", ["overlay"], indirect=True)
+
+
+@here
+async def test_an_editable_install_in_a_venv_runs_the_staged_code(sh, workspace):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", workspace.root / ".venv"], check=True)
+    (next(workspace.root.glob(".venv/lib/*/site-packages")) / "shop.pth").write_text(f"{workspace.root}/src\n")
+    workspace.write(".venv/bin/shop", f"#!{workspace.root}/.venv/bin/python\nimport shop").chmod(0o755)
+    workspace.write("src/shop.py", "print('real')")
+    assert (await sh("shop; python -c 'import shop'", {"src/shop.py": "print('staged')"})).text == "staged\n" * 2
+
+
+@pytest.mark.parametrize("kind", ["overlay", "copy"], indirect=True)
+@pytest.mark.parametrize("folder", [".nvm/versions/node/v22", ".pyenv/versions/3.12", ".local/share/uv/tools/ruff"])
+async def test_a_tool_in_the_home_folder_finds_its_files(sh, home, monkeypatch, folder):
+    (programs := home / folder / "bin").mkdir(parents=True)
+    (home / folder / "library").write_text("found")
+    (programs / "tool").write_text('#!/bin/sh\ncat "${0%/*}/../library"')
+    (programs / "tool").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
+    assert (await sh("tool")).text == "found"
+
+
+@overlay
+async def test_cargo_does_not_run_a_rejected_hunk(sh, workspace, monkeypatch):
+    require("cargo")
+    monkeypatch.setenv("RUSTUP_HOME", str(REAL_HOME / ".rustup"))
+    workspace.write("Cargo.toml", '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n')
+    os.utime(workspace.write("src/main.rs", 'fn main() { print!("base") }'), (1e9, 1e9))
+    assert (await sh("cargo run -q", {"src/main.rs": 'fn main() { print!("hunk") }'})).text == "hunk"
+    assert (await sh("test -d target && cargo run -q")).text == "base"
+
+
+@overlay
+@pytest.mark.parametrize("line", ["node -e 'new WebAssembly.Memory({initial: 1})'", "java -version"])
+async def test_a_small_memory_limit_lets_runtimes_start(sh, line):
+    require(line.split()[0])
+    ran = await sh(line, limits={"memory_mb": 200, "processes": 8})
+    assert ran.status == 0, ran.text
+
+
+@overlay
+async def test_git_reads_a_linked_worktree(workspace, tmp_path, kind):
+    workspace.commit()
+    workspace.git("worktree", "add", "-q", tmp_path / "linked")
+    runner, said = await open_runner("auto", Project(tmp_path / "linked"), Policy()), bytearray()
+    await runner.run(Command(("git", "log", "--format=%s")), said.extend)
+    await runner.aclose()
+    assert (runner.name, runner.overlay, said) == ("bubblewrap", True, b"Save\n")
+
+
+@overlay
+async def test_a_bubblewrap_without_overlays_gets_a_copy(sh, tmp_path, monkeypatch):
+    old = f'#!/bin/sh\ncase "$*" in *--overlay*) echo unknown option; exit 1; esac\nexec {require("bwrap")} "$@"'
+    (programs := tmp_path / "bin").mkdir()
+    (programs / "bwrap").write_text(old)
+    (programs / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
+    await sh.runner.check()
+    assert not sh.runner.overlay
+    assert (await sh("cat a", {"a": "staged"})).text == "staged"
+
+
+@overlay
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
+async def test_a_file_of_another_group_can_be_changed(sh, workspace):
+    os.chown(workspace.write("shared", "old"), 0, 4242)
+    await sh.runner.check()
+    assert (await sh("echo new > shared; cat shared")).text == "new\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac always has Seatbelt")
+async def test_auto_never_falls_back_to_the_host(workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    with pytest.raises(RunnerUnavailable, match=r"(?s)Install the package bubblewrap.*macOS.*Start the engine"):
+        await open_runner("auto", workspace.project, Policy())
+
+
+async def test_the_home_folder_is_no_project(home):
+    with pytest.raises(RunnerUnavailable, match="holds your home"):
+        await open_runner("none", Project(home), Policy())
