@@ -25,7 +25,7 @@ from .streams import follow
 from .transfer import fetch, send
 
 _USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-_OPEN_FILES = 65536
+_MOST = 32768
 
 
 class DockerRunner(BaseRunner[Shadow]):
@@ -149,7 +149,7 @@ class DockerRunner(BaseRunner[Shadow]):
         # An engine that lacks the right to raise its own limits fails on its defaults.
         ceilings = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
         hard = {name: resource.getrlimit(kind)[1] for name, kind in ceilings.items()}
-        most = {name: value if 0 < value < _OPEN_FILES else _OPEN_FILES for name, value in hard.items()}
+        most = {name: value if 0 < value < _MOST else _MOST for name, value in hard.items()}
         host_config = engine.api.create_host_config(
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
