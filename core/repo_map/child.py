@@ -25,7 +25,7 @@ class _Server:
         self._project = project
         self._index = Index(project)
         self._indexer = ThreadPoolExecutor(1)
-        self._latest = self._indexer.submit(self._index.refresh)
+        self._first = self._latest = self._indexer.submit(self._index.refresh)
         self._writing = threading.Lock()
 
     def reply(self, number: int, question: Question) -> None:
@@ -39,7 +39,10 @@ class _Server:
     def _answer(self, question: Question) -> list[Excerpt]:
         match question:
             case Rank():
-                wait([self._refresh()], _PATIENCE_SECONDS)
+                if self._first.done():
+                    wait([self._refresh()], _PATIENCE_SECONDS)
+                else:  # A map of half the project would mislead, so none is better.
+                    self._first.result()
                 is_secret = secret_test(self._project.root)  # The index may be older than the ignore file.
                 return ranked({path: s for path, s in self._index.symbols().items() if not is_secret(path)}, question)
             case Outline(path, text):
@@ -70,9 +73,9 @@ def _matching(definitions: tuple[Definition, ...], name: str) -> list[str]:
 
 
 def main() -> None:
-    server, answering = _Server(Project(Path(sys.argv[1]))), ThreadPoolExecutor()
+    server = _Server(Project(Path(sys.argv[1])))
     for line in sys.stdin.buffer:
-        answering.submit(server.reply, *msgspec.json.decode(line, type=tuple[int, Question]))
+        threading.Thread(target=server.reply, args=msgspec.json.decode(line, type=tuple[int, Question])).start()
     os._exit(0)  # The pipe closes when the parent ends, however it ends. Nobody waits for the work in hand.
 
 

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
@@ -38,8 +39,7 @@ class Index:
         return {path: symbols for path, (_, symbols) in sorted(self._entries.copy().items())}
 
     def refresh(self) -> None:
-        sources = (path for path in self._project.paths() if has_grammar(language_of(path)))
-        stamps = {path: stamp for path in sources if (stamp := self._stamp(path))}
+        stamps = {path: stamp for path in self._project.paths() if _is_source(path) and (stamp := self._stamp(path))}
         for path in self._entries.keys() - stamps.keys():
             del self._entries[path]
             self._unsaved = True
@@ -75,3 +75,8 @@ class Index:
             with suppress(OSError):  # Without a cache the next launch is merely slower.
                 make_private_folder(self._file.parent)
                 replace_file(self._file, msgspec.msgpack.encode(self._entries), durable=False)
+
+
+@cache
+def _is_source(path: str) -> bool:
+    return has_grammar(language_of(path))

@@ -1,0 +1,75 @@
+"""The time to a map of FOLDER, against aider's in the same run: python benchmarks/repo_map.py FOLDER [AIDER_PYTHON]"""
+
+import asyncio
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from agent_tui.core.files import Project
+from agent_tui.core.repo_map.protocol import Rank
+from agent_tui.core.repo_map.service import RepoMap
+
+ROUNDS = 3
+TOKENS = 1000
+# Aider's start-up and imports are not timed, and it gets our estimate of tokens in place of its slower tokenizer.
+AIDER = """
+import sys, time, types, networkx, scipy.sparse
+from aider.io import InputOutput
+from aider.repomap import RepoMap
+paths = sys.stdin.read().splitlines()
+model = types.SimpleNamespace(token_count=lambda text: len(text) / 3.5)
+began = time.perf_counter()
+assert RepoMap(int(sys.argv[1]), ".", model, InputOutput(pretty=False, fancy_input=False)).get_repo_map([], paths)
+print(time.perf_counter() - began)
+"""
+
+
+async def ours(project: Project) -> tuple[float, float]:
+    """Seconds from starting the child to a map of every file, and for one more request."""
+    bench: Any = SimpleNamespace(project=project)
+    began = time.perf_counter()
+    repo_map = RepoMap(bench)
+    assert await repo_map.ask(Rank((), "", TOKENS))  # Unlike `text`, it waits as long as it takes.
+    ready = time.perf_counter()
+    await repo_map.ask(Rank((), "Rename the field of a model", TOKENS))
+    again = time.perf_counter()
+    await repo_map.aclose()
+    return ready - began, again - ready
+
+
+def aider(python: str, project: Project) -> float:
+    paths = "\n".join(str(project.root / path) for path in project.paths())
+    command = [python, "-P", "-c", AIDER, str(TOKENS)]
+    done = subprocess.run(command, input=paths, cwd=project.root, capture_output=True, text=True, check=True)
+    return float(done.stdout.split()[-1])
+
+
+def one_round(folder: Path, aider_python: str | None) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        kept = {"PATH": os.environ["PATH"], "HOME": scratch, "LANG": "C.UTF-8"}
+        os.environ.clear()
+        os.environ.update(kept)
+        project = Project(shutil.copytree(folder, Path(scratch) / "project", symlinks=True))
+        cold, _ = asyncio.run(ours(project))
+        warm, request = asyncio.run(ours(project))
+        seconds = {"cold": cold, "warm": warm, "next request": request}
+        return seconds | ({"aider cold": aider(aider_python, project)} if aider_python else {})
+
+
+def main(folder: str, aider_python: str | None = None) -> None:
+    rounds = [one_round(Path(folder), aider_python) for _ in range(ROUNDS)]
+    medians = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
+    print(", ".join(f"{name} {seconds:.2f} s" for name, seconds in medians.items()))
+    if aider_python:
+        print(f"cold ratio {medians['cold'] / medians['aider cold']:.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

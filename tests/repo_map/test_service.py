@@ -1,0 +1,107 @@
+import asyncio
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from agent_tui.core.edits import delete_file, write_file
+from agent_tui.core.errors import UserError
+from agent_tui.core.repo_map import index
+from agent_tui.core.repo_map.protocol import Find
+from agent_tui.core.repo_map.service import RepoMap
+from agent_tui.core.repo_map.tools import map_tools
+from agent_tui.core.settings import Settings
+from agent_tui.core.workbench import Workbench
+from agent_tui.memory.disk import DiskMemory
+
+
+@pytest.fixture
+async def bench(workspace):
+    workspace.write("tax.py", "class Tax:\n    def rate(self):\n        return 1\n")
+    memory, project = DiskMemory(), workspace.project
+    opened = Workbench.open(project, Settings(), None, memory.create(project), memory.journal(project))
+    yield opened
+    await opened.aclose()
+
+
+def children(workspace):
+    return [each for each in psutil.Process().children() if str(workspace.project.root) in each.cmdline()]
+
+
+async def shown(repo_map, wanted):
+    async with asyncio.timeout(60):
+        while wanted not in (text := await repo_map.text([], "\udc80", 500)):
+            await asyncio.sleep(0.01)
+    return text
+
+
+async def test_the_map_follows_the_disk_and_leaves_out_what_is_hidden(bench, workspace, tmp_path):
+    (tmp_path / "outside.py").write_text("def outside(): pass\n")
+    (workspace.root / "link.py").symlink_to(tmp_path / "outside.py")
+    workspace.write(".gitignore", "built.py\n")
+    workspace.write(".agent-tui-ignore", "private.py\n")
+    for name in ("built", "private", "msgspec"):
+        workspace.write(f"{name}.py", f"def {name}(): pass\n")
+    workspace.write("bundle.js", "function f(){};" * 200)
+    repo_map = bench.part(RepoMap)
+    assert await shown(repo_map, "rate") == "msgspec.py\n def msgspec()\ntax.py\n class Tax\n  def rate(self)"
+    (workspace.root / "msgspec.py").unlink()
+    workspace.write("tax.py", "def vat(): pass\n")
+    assert await shown(repo_map, "vat") == "tax.py\n def vat()"
+    await repo_map.aclose()
+    assert not children(workspace)
+
+
+async def test_a_stuck_child_gives_the_earlier_map_and_a_dead_one_is_replaced(bench, workspace):
+    workspace.write("keys.py", "def key(): pass\n")
+    repo_map = bench.part(RepoMap)
+    assert "key" in await shown(repo_map, "rate")
+    [child] = children(workspace)
+    child.suspend()
+    workspace.write(".agent-tui-ignore", "keys.py\n")
+    assert await repo_map.text([], "", 6) == "tax.py\n class Tax"
+    child.kill()
+    with pytest.raises(UserError):
+        await repo_map.ask(Find("Tax", {}))
+    assert await repo_map.ask(Find("Tax", {}))
+
+
+def test_the_child_ends_when_its_parent_lets_go_of_the_pipe(workspace):
+    command = [sys.executable, "-P", "-m", "agent_tui.core.repo_map.child", workspace.root]
+    assert subprocess.run(command, input=b"", timeout=60).returncode == 0
+
+
+def test_only_changed_files_are_parsed_again_and_a_damaged_cache_is_rebuilt(workspace, home, monkeypatch):
+    parsed, real = [], index.symbols_of
+    monkeypatch.setattr(index, "symbols_of", lambda file: parsed.append(file.path) or real(file))
+    for name in "ab":
+        workspace.write(f"{name}.py", "def f(): pass\n")
+    index.Index(workspace.project).refresh()
+    workspace.write("b.py", "def longer(): pass\n")
+    index.Index(workspace.project).refresh()
+    assert parsed == ["a.py", "b.py", "b.py"]
+    [cache] = home.rglob("*.msgpack")
+    cache.write_bytes(cache.read_bytes()[:20])
+    index.Index(workspace.project).refresh()
+    assert parsed[3:] == ["a.py", "b.py"]
+
+
+async def test_the_tools_see_the_staged_view(bench, workspace):
+    workspace.write("old.py", "def rate(): pass\n")
+    workspace.write("notes.txt", "rate\n")
+    bench.review.stage([delete_file("old.py"), write_file("new.py", "class Fee:\n    def rate(self, day): pass\n")])
+    tools = {tool.spec.name: tool for tool in await map_tools(bench)}
+
+    async def output(tool, **arguments):
+        return (await tools[tool].run(SimpleNamespace(bench=bench), arguments)).output
+
+    assert await output("outline", path="new.py") == "1-2 class Fee\n2-2  def rate(self, day)"
+    fee, tax = "new.py:2-2 def rate(self, day) (in Fee)", "tax.py:2-3 def rate(self) (in Tax)"
+    assert await output("find_definition", name="rate") == f"{fee}\n{tax}"
+    assert await output("find_definition", name="Tax.rate()") == tax
+    assert (await output("find_definition", name="absent")).startswith("No definitions")
+    for path, reason in (("old.py", "no file"), ("notes.txt", "no outline"), (".env", "secret")):
+        with pytest.raises(UserError, match=reason):
+            await output("outline", path=path)
