@@ -39,8 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         each.add_argument("id", metavar="ID", nargs="?", help="default: this project's latest")
     for each in (listing, purging):
         each.add_argument("--all", action="store_true", help="of every project")
-        each.add_argument("--since", metavar="DATE", type=_date, help="last used on or after it")
-        each.add_argument("--until", metavar="DATE", type=_date, help="last used before it")
+        each.add_argument("--since", metavar="DATE", type=date_argument, help="last used on or after it")
+        each.add_argument("--until", metavar="DATE", type=date_argument, help="last used before it")
         each.add_argument("--search", metavar="TEXT", default="", help="whose messages hold these words")
 
 
@@ -49,7 +49,7 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def _date(text: str) -> datetime:
+def date_argument(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -14,7 +14,7 @@ from ..memory.disk import DiskMemory
 from ..memory.session_log import read_events
 from .options import current_project
 from .output import progress, result
-from .sessions import _date  # pyright: ignore[reportPrivateUsage]
+from .sessions import date_argument
 
 EXAMPLES = """
   agent-tui stats --all --since 2026-01-01
@@ -23,8 +23,8 @@ EXAMPLES = """
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="of every project")
-    parser.add_argument("--since", metavar="DATE", type=_date, help="what happened on or after it")
-    parser.add_argument("--until", metavar="DATE", type=_date, help="what happened before it")
+    parser.add_argument("--since", metavar="DATE", type=date_argument, help="what happened on or after it")
+    parser.add_argument("--until", metavar="DATE", type=date_argument, help="what happened before it")
     parser.add_argument("--json", action="store_true", help="as one object")
     parser.add_argument("--telemetry", action="store_true", help="print the report for the latest session; send none")
 

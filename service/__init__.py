@@ -1,0 +1,1 @@
+"""The HTTP job service and the MCP server."""
