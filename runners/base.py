@@ -4,6 +4,7 @@ import asyncio
 import os
 import stat
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,6 +115,12 @@ class BaseRunner(ABC, Generic[V]):
         """What lies in the project is part of the view already, and no grant makes the working tree writable."""
         paths = (Path(os.path.normpath(self._root / Path(name).expanduser())) for name in names)
         return [path for path in paths if path.exists() and not path.resolve().is_relative_to(self._root)]
+
+    def _sockets_in(self, grants: Iterable[Path]) -> Iterator[Path]:
+        """A socket answers through any plain mount, even a read-only one, but not through an overlay."""
+        for folder in grants:
+            found = walk(folder, lambda path, folder=folder: folder / path == self._root)
+            yield from (folder / path for path, status in found if stat.S_ISSOCK(status.st_mode))
 
     async def _run(self, session: _Session, command: Command, on_output: OnOutput) -> RunResult:
         folder = session.scratch.new("run")

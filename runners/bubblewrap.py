@@ -74,7 +74,8 @@ class BubblewrapRunner(BaseRunner[Overlay | Shadow]):
                 raise RunnerUnavailable(f"{program} is not installed.", f"Install the package {package}.")
             self._programs[program] = found
         super()._open()
-        self._masked = [*_private_in(Path("/etc")), *self._granted_sockets()]
+        bound = (*self._writable, *(() if self.overlay else self._granted(self._policy.readable)))
+        self._masked = [*_private_in(Path("/etc")), *self._sockets_in(bound)]
         settings = (folder / "config" for folder in git_folders(self._root))
         self._git_settings = {file: without_logins(text_of(file)) for file in settings if file.exists()}
 
@@ -83,12 +84,6 @@ class BubblewrapRunner(BaseRunner[Overlay | Shadow]):
         found = walk(self._root, lambda path: path.rpartition("/")[2] in ARTEFACTS)
         statuses = (self._root.stat(), *(status for _, status in islice(found, _OWNERS_SAMPLED)))
         return {(status.st_uid, status.st_gid) for status in statuses} == {(os.geteuid(), os.getegid())}
-
-    def _granted_sockets(self) -> Iterator[Path]:
-        """A socket answers through any plain mount, even a read-only one, but not through an overlay."""
-        for folder in (*self._writable, *(() if self.overlay else self._granted(self._policy.readable))):
-            found = walk(folder, lambda path, folder=folder: folder / path == self._root)
-            yield from (folder / path for path, status in found if stat.S_ISSOCK(status.st_mode))
 
     def _view(self, scratch: Scratch, folder: Path) -> AbstractContextManager[Overlay | Shadow]:
         return nullcontext(Overlay(folder)) if self.overlay else self._shadows.lend(scratch)

@@ -119,9 +119,10 @@ class DockerRunner(BaseRunner[Shadow]):
         folders = {self._root: stage.view.folder, PRIVATE_HOME: stage.home, PRIVATE_REPORTS: stage.reports}
         readable = {path: path for path in self._granted(self._policy.readable)}
         folders |= readable | {path: path for path in self._writable}
+        masks = dict.fromkeys(self._sockets_in((*readable, *self._writable)), Path("/dev/null"))
         mounts = [
             {"Type": "bind", "Source": str(source), "Target": str(inside), "ReadOnly": inside in readable}
-            for inside, source in sorted({Path("/tmp"): stage.temporary, **folders}.items())
+            for inside, source in sorted({Path("/tmp"): stage.temporary, **folders, **masks}.items())
         ]
         memory = command.limits.memory_mb << 20
         self._new_container(
