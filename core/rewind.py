@@ -8,9 +8,10 @@ from .files import Project
 from .review.checkpoint import Checkpoints
 from .review.journal import Journal
 from .review.review import Review
-from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded, Written
+from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded
 from .session.log import SessionLog
 from .session.session import Session
+from .session.summary import standing_writes
 from .text import shorten
 
 Reach = Literal["chat", "files", "both"]
@@ -33,7 +34,7 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
     review, checkpoints = Review(project, session, journal), Checkpoints(log)
     earlier = [event for event in session.events if event.id < turn.id]
     if reach != "chat":
-        for written in reversed(_standing(session.events[len(earlier) :])):
+        for written in reversed(standing_writes(session.events[len(earlier) :])):
             with journal.lock():
                 latest = journal.reversed_by("undo")
             if latest is None or latest.paths != written.paths:
@@ -47,12 +48,3 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
     what = {"chat": "the chat", "files": "the files", "both": "the chat and the files"}[reach]
     session.emit(Notice(f"Rewound {what} to before “{shorten(turn.text, 40)}”."))
     session.emit(ProposalChanged(checkpoints.save(proposal), len(proposal.changes), len(proposal.hunks)))
-
-
-def _standing(events: Sequence[Event]) -> list[Written]:
-    """The writes among these that have not been undone."""
-    writes: list[Written] = []
-    for event in events:
-        if isinstance(event, Written):
-            writes = writes[:-1] if event.action == "undo" else [*writes, event]
-    return writes

@@ -2,7 +2,7 @@
 
 import fcntl
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -62,7 +62,13 @@ class DiskJournal:
     def abandon(self) -> None:
         self._unfinished.unlink(missing_ok=True)
 
+    def standing(self) -> Iterator[Entry]:
+        return map(_load, reversed(self._stacks()["undo"]))
+
     def reversed_by(self, action: Literal["undo", "redo"]) -> Entry | None:
+        return next(map(_load, reversed(self._stacks()[action])), None)
+
+    def _stacks(self) -> dict[str, list[Path]]:
         stacks: dict[str, list[Path]] = {"undo": [], "redo": []}
         for _, done, path in self._finished():
             if done == "write":
@@ -70,7 +76,7 @@ class DiskJournal:
             else:
                 del stacks[done][-1:]
             stacks["redo" if done == "undo" else "undo"].append(path)
-        return _load(stacks[action][-1]) if stacks[action] else None
+        return stacks
 
     def _finished(self) -> list[tuple[int, str, Path]]:
         named = ((_NAME.fullmatch(path.name), path) for path in self._folder.iterdir())

@@ -1,19 +1,16 @@
 """Replacing the older part of a conversation by a summary."""
 
 from collections.abc import Sequence
-from contextlib import aclosing
 
 from ..errors import UserError
-from ..llm.messages import Completion, Message, ModelError, ModelSpec, Request, Usage
-from ..redaction import redact
+from ..llm.messages import Message, Usage
 from ..running.output import excerpt
 from ..session.events import Compacted, Notice, Prompted
 from ..text import estimate_tokens
 from ..workbench import Workbench
-from .routing import first_to_answer
+from .side_request import ask_aside
 from .templates import render
 
-ASSUMED_WINDOW = 128_000
 _IMAGE_TOKENS = 1500
 _SUMMARY_TOKENS = 2000
 
@@ -39,16 +36,10 @@ async def compact(
     bench.session.emit(Notice("Summarising the conversation so far…"))
     told = "\n".join(map(_told, messages[:replaced]))
 
-    async def summarise(model: ModelSpec) -> Completion:
-        window = (await bench.models.describe(model)).context_window or ASSUMED_WINDOW
-        text = render("compact", told=excerpt(told, characters(window // 2)), words=limit // 8, wish=wish)
-        async with aclosing(bench.models.stream(Request(model, (Message("user", redact(text)),)))) as stream:
-            async for item in stream:
-                if isinstance(item, Completion) and item.message.text.strip():
-                    return item
-        raise ModelError("request", f"{model.name} gave an empty summary.")
+    def prompt(window: int) -> str:
+        return render("compact", told=excerpt(told, characters(window // 2)), words=limit // 8, wish=wish)
 
-    answer = await first_to_answer(bench.settings.models_for("summarise"), bench.session, summarise)
+    answer = await ask_aside(bench, prompt)
     request = next((event.text for event in reversed(bench.session.events) if isinstance(event, Prompted)), "")
     is_kept = any(request in message.text for message in messages[replaced:] if message.role == "user")
     summary = render(

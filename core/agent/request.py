@@ -10,10 +10,11 @@ from ..redaction import redact, secrets_in
 from ..running.output import excerpt
 from ..session.events import Notice
 from ..text import estimate_tokens
-from .compaction import ASSUMED_WINDOW, characters, compact, tokens_of
+from .compaction import characters, compact, tokens_of
 from .context import Context
 from .images import data_urls, is_image
 from .mentions import mentions
+from .side_request import ASSUMED_WINDOW
 from .templates import render
 from .turn import Turn
 

@@ -1,5 +1,6 @@
 """The record of writes, which makes them all-or-nothing and lets them be taken back."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -45,6 +46,10 @@ class Journal(Protocol):
     def finish(self) -> None: ...
 
     def abandon(self) -> None: ...
+
+    def standing(self) -> Iterator[Entry]:
+        """The writes that are not undone, latest first."""
+        ...
 
     def reversed_by(self, action: Literal["undo", "redo"]) -> Entry | None:
         """The finished entry that this action would take back."""

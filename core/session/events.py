@@ -246,6 +246,18 @@ class Compacted(Event, frozen=True):
     usage: Usage = msgspec.field(default_factory=Usage)
 
 
+class Drafted(Event, frozen=True):
+    """A model wrote something beside the conversation."""
+
+    what: str
+    usage: Usage
+
+
+class Committed(Event, frozen=True):
+    commit: str
+    subject: str
+
+
 class Rated(Event, frozen=True):
     """The person's opinion of the latest turn."""
 

@@ -87,6 +87,10 @@ def _moment(event: events.Event) -> Step | None:
             return Step("bad", f"traced the failure to {count(len(event.hunks), 'hunk')}", count(event.runs, "run"))
         case events.Compacted():
             return Step("good", f"summarised {count(event.replaced, 'earlier message')}", _usage(event.usage))
+        case events.Drafted():
+            return Step("good", f"drafted {event.what}", _usage(event.usage))
+        case events.Committed():
+            return Step("good", f"committed {event.commit}: {event.subject}")
         case events.Planned():
             return Step("good", f"planned {count(len(event.steps), 'step')}")
         case events.PlanAdvanced():

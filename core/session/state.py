@@ -47,7 +47,7 @@ class State:
                 self.messages = [Message("user", event.summary), *self.messages[event.replaced :]]
                 self.usage += event.usage
                 self.context_tokens = 0
-            case events.Ranked():
+            case events.Ranked() | events.Drafted():
                 self.usage += event.usage
             case events.Selected():
                 self.selection = event.paths

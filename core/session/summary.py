@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..llm.messages import Usage
 from ..text import plain, shorten
-from .events import Event, Prompted, ProposalChanged, Replied
+from .events import Event, Prompted, ProposalChanged, Replied, Written
 
 
 @dataclass(frozen=True)
@@ -32,3 +32,12 @@ def said_in(events: Sequence[Event]) -> str:
 def holds_text(events: Sequence[Event], text: str) -> bool:
     said = said_in(events).casefold()
     return all(word in said for word in text.casefold().split())
+
+
+def standing_writes(events: Sequence[Event]) -> list[Written]:
+    """The writes among these that have not been undone."""
+    writes: list[Written] = []
+    for event in events:
+        if isinstance(event, Written):
+            writes = writes[:-1] if event.action == "undo" else [*writes, event]
+    return writes

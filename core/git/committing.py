@@ -1,0 +1,144 @@
+"""Committing the hunks that we wrote, and none of the person's own."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import UserError
+from ..files import File, Project
+from ..review.change import Change
+from ..review.journal import Entry, Journal
+from ..review.proposal import Proposal
+from ..review.view import StagedView
+from ..session.events import Committed, Event
+from ..session.summary import standing_writes
+from .command import GitError, git, git_bytes, has_git
+
+_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
+_UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The files of a commit, or with an empty `revision` of the index, as a checkout would give them."""
+
+    project: Project
+    revision: str
+
+    def resolve(self, path: str, *, follow: bool = True) -> str:
+        return path
+
+    def paths(self) -> Sequence[str]:
+        return self.project.paths()
+
+    def read(self, path: str) -> File | None:
+        root = self.project.root
+        listing = ("ls-tree", self.revision) if self.revision else ("ls-files", "--stage")
+        with suppress(GitError):  # Before the first commit there is no HEAD.
+            if entry := git(root, *listing, "--", path, env=_LITERAL):
+                data = git_bytes(root, "cat-file", "--filters", f"{self.revision or ':0'}:{path}")
+                return File(path, data, executable=entry.startswith("100755"))
+        return None
+
+
+def uncommitted_writes(events: Sequence[Event], journal: Journal) -> list[Entry]:
+    """The conversation's writes since its latest commit, oldest first."""
+    since = max((index for index, event in enumerate(events) if isinstance(event, Committed)), default=0)
+    with journal.lock():
+        entries = journal.standing()
+        found = [next((e for e in entries if e.paths == w.paths), None) for w in standing_writes(events[since:])[::-1]]
+    return [entry for entry in reversed(found) if entry]
+
+
+def changes_to_commit(project: Project, writes: Sequence[Entry]) -> tuple[Change, ...]:
+    """What these writes, oldest first, would change in HEAD."""
+    _check_state(project)
+    head = Stored(project, "HEAD")
+    files = _replayed(writes, head, "lines that you have not committed")
+    changes = [Change.between(head.read(path), file) for path, file in files.items() if head.read(path) != file]
+    for change in changes:
+        for folder in (project.root / change.path).parents:
+            if folder != project.root and folder.is_relative_to(project.root) and (folder / ".git").exists():
+                raise UserError(f"{change.path} belongs to the repository in {folder}.", "Commit it from there.")
+    if not (kept := tuple(change for change in changes if change.before or not _is_ignored(project, change.path))):
+        raise UserError("Nothing that this conversation wrote is left to commit.")
+    return kept
+
+
+def commit(project: Project, writes: Sequence[Entry], message: str) -> str:
+    """Through an index of its own, so that hooks and signing run and what the person has staged stays staged."""
+    root = project.root
+    files = {change.path: change.after for change in changes_to_commit(project, writes)}
+    index, head = Stored(project, ""), Stored(project, "HEAD")
+    shared = [path for path in files if index.read(path) != head.read(path)]
+    staged = _replayed(writes, index, "lines that you have staged") if shared else {}
+    with tempfile.TemporaryDirectory() as folder:
+        own_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
+        git(root, "read-tree", "HEAD" if _succeeds(root, "rev-parse", "--verify", "HEAD") else "--empty", env=own_index)
+        _stage(root, files, own_index)
+        git(root, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace"), env=own_index)
+    # A hook may have changed what was committed.
+    committed = git(root, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", "-z", "HEAD").split("\0")[:-1]
+    if plain := [path for path in committed if path not in shared]:
+        git(root, "reset", "--quiet", "HEAD", "--", *plain, env=_LITERAL)
+    _stage(root, {path: staged[path] for path in shared if path in staged}, {})
+    return git(root, "rev-parse", "--short", "HEAD")
+
+
+def recent_subjects(project: Project) -> list[str]:
+    with suppress(GitError):
+        return git(project.root, "log", "--no-merges", "--format=%s", "-12").split("\n")
+    return []
+
+
+def _check_state(project: Project) -> None:
+    root = project.root
+    if not has_git(root):
+        raise UserError(f"{root} is not a git repository.", "Run git init there first.")
+    for name, operation in _UNFINISHED.items():
+        if _succeeds(root, "rev-parse", "--verify", "--quiet", name):
+            raise UserError(f"A {operation} is in progress.", f"Finish it, or run git {operation} --abort.")
+    if not _succeeds(root, "symbolic-ref", "HEAD"):
+        raise UserError("HEAD is detached, so a commit would be on no branch.", "Run git switch -c NAME first.")
+
+
+def _replayed(writes: Sequence[Entry], onto: Stored, obstacle: str) -> dict[str, File | None]:
+    files: dict[str, File | None] = {}
+    for entry in writes:
+        written = Proposal(tuple(Change.between(swap.before, swap.after) for swap in entry.swaps))
+        rebased = written.rebased(StagedView(onto, dict(files)))
+        if clashes := [hunk.place for hunk in rebased.hunks if hunk.has("clash")]:
+            raise UserError(f"The change at {', '.join(clashes)} is tangled with {obstacle}.", "Commit yours first.")
+        files |= rebased.files
+    return files
+
+
+def _stage(root: Path, files: Mapping[str, File | None], env: Mapping[str, str]) -> None:
+    for path, file in files.items():
+        if file is None:
+            git(root, "update-index", "--force-remove", "--", path, env=env)
+        else:
+            blob = git(root, "hash-object", "-w", "--stdin", f"--path={path}", stdin=file.data)
+            git(
+                root,
+                "update-index",
+                "--add",
+                "--cacheinfo",
+                "100755" if file.executable else "100644",
+                blob,
+                path,
+                env=env,
+            )
+
+
+def _is_ignored(project: Project, path: str) -> bool:
+    return _succeeds(project.root, "check-ignore", "--quiet", "--", f"./{path}")
+
+
+def _succeeds(root: Path, *arguments: str) -> bool:
+    with suppress(GitError):
+        git(root, *arguments)
+        return True
+    return False

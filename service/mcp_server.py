@@ -1,0 +1,167 @@
+"""Our sandbox, checks and edit engine as tools for other agents."""
+
+import asyncio
+import shlex
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from ..core.agent.agent import Agent
+from ..core.agent.plans import latest_plan
+from ..core.checks.detect import find_checks
+from ..core.checks.language import Check
+from ..core.checks.report import Failure
+from ..core.checks.trial import Trial, try_check
+from ..core.edits import parse_reply, stage
+from ..core.edits.reply import NO_EDITS
+from ..core.errors import UserError
+from ..core.redaction import redact
+from ..core.review.patch import unified_diff
+from ..core.review.proposal import Proposal
+from ..core.review.writer import Writer
+from ..core.running.output import excerpt
+from ..core.session.events import Asked
+from ..core.workbench import Workbench
+
+_PYTHON = "$(command -v python || command -v python3)"
+_SHOWN_CHARACTERS = 20_000
+_SHOWN_FAILURES = 50
+_HARMLESS = ToolAnnotations(read_only_hint=True)
+
+
+@dataclass
+class Problem:
+    name: str
+    path: str
+    line: int
+    message: str
+    trace: str
+
+
+@dataclass
+class Findings:
+    ok: bool
+    passed: int
+    failed: int
+    failures: list[Problem]
+
+
+@dataclass
+class Ran:
+    exit_status: int
+    output: str
+    limit_hit: str | None
+
+
+@dataclass
+class Step:
+    title: str
+    files: list[str]
+    check: str
+
+
+@dataclass
+class Plan:
+    steps: list[Step]
+    questions: list[str]
+
+
+@dataclass
+class Applied:
+    written: bool
+    diff: str
+    already_applied: list[str]
+    unplaced: list[str]
+    warnings: list[str]
+
+
+def mcp_server(bench: Workbench, writer: Writer) -> MCPServer:
+    server = MCPServer("agent-tui", instructions=f"Tools for the project in {bench.project.root}.")
+    agent, planning = Agent(bench), asyncio.Lock()
+
+    @server.tool(annotations=_HARMLESS)
+    async def run_pytest(arguments: list[str] | None = None) -> Findings:
+        """Run pytest in a sandbox, on the project as it is now. `arguments` are pytest's own, such as a test's path."""
+        line = f"{_PYTHON} -m pytest {shlex.join(arguments or ())}"
+        with _told():
+            return _findings([await try_check(bench, Check("test", line), {})])
+
+    @server.tool(annotations=_HARMLESS)
+    async def run_python(code: str, timeout: float = 60) -> Ran:
+        """Run Python in a sandbox that has the project and its venv, and no network. Changes to files are dropped."""
+        with _told():
+            run = await bench.sandbox.run(f"{_PYTHON} -c {shlex.quote(code)}", {}, "model", seconds=max(timeout, 0.1))
+        return Ran(run.result.status, redact(excerpt(run.text, _SHOWN_CHARACTERS)), run.result.limit)
+
+    @server.tool(annotations=_HARMLESS)
+    async def lint() -> Findings:
+        """Run the project's linters in a sandbox."""
+        with _told():
+            checks = [each for each in find_checks(bench.settings, bench.project, bench.project) if each.kind == "lint"]
+            if not checks:
+                raise UserError("No linter was found for this project.", "Name one in the setting lint.")
+            return _findings([await try_check(bench, check, {}) for check in checks])
+
+    @server.tool(annotations=_HARMLESS)
+    async def plan(task: str) -> Plan:
+        """Have agent-tui's model plan a task in small steps, or ask what is unclear. Nothing is edited."""
+        async with planning:
+            start = len(bench.session.events)
+            with _told():
+                agent.send(task, mode="plan")
+            try:
+                ending = await agent.wait()
+            finally:
+                agent.cancel()
+        if ending.outcome == "failed":
+            raise ToolError(f"{ending.cause} {ending.hint}")
+        told = bench.session.events[start:]
+        steps = planned.steps if (planned := latest_plan(told)) else ()
+        questions = [question.text for event in told if isinstance(event, Asked) for question in event.questions]
+        return Plan([Step(step.title, list(step.files), step.check) for step in steps], questions)
+
+    @server.tool()
+    async def apply_edits(reply: str, dry_run: bool = True) -> Applied:
+        """Place the diffs, SEARCH/REPLACE blocks or whole files in `reply`, forgiving small misquotes and never
+        guessing a place. Without `dry_run` all of them are written, or none; `agent-tui undo` takes that back."""
+        with _told():
+            if not (edits := parse_reply(reply)):
+                raise UserError(*NO_EDITS)
+            staging = stage(edits, bench.project)
+            proposal = Proposal().stage(staging, bench.project.read)
+            held = any(hunk.has("sensitive") for hunk in proposal.hunks)
+            if writes := bool(proposal.changes) and not (dry_run or staging.unplaced or held):
+                writer.write(proposal.changes)
+        return Applied(
+            writes,
+            redact(unified_diff(proposal.changes)),
+            [edit.path for edit in staging.already_applied],
+            [redact(edit.explain()) for edit in staging.unplaced],
+            [f"{hunk.place}: {flag.note}" for hunk in proposal.hunks for flag in hunk.flags],
+        )
+
+    return server
+
+
+@contextmanager
+def _told() -> Generator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise ToolError(str(error)) from None
+
+
+def _findings(trials: list[Trial]) -> Findings:
+    failures = [failure for trial in trials for failure in trial.report.failures]
+    passed = sum(trial.report.passed or 0 for trial in trials)
+    ok = not any(trial.status for trial in trials)
+    return Findings(ok, passed, len(failures), [_problem(failure) for failure in failures[:_SHOWN_FAILURES]])
+
+
+def _problem(failure: Failure) -> Problem:
+    message, trace = (redact(excerpt(text, 2000)) for text in (failure.message, failure.trace))
+    return Problem(failure.name, failure.path, failure.line, message, trace)
