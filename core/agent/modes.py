@@ -1,5 +1,6 @@
 """What the agent can be asked to be."""
 
+from ..pulls.tester import prove_and_cover
 from .candidates import best_of
 from .generating import STAGES
 from .healing import format_changes, heal_changes, heal_project
@@ -15,6 +16,7 @@ MODES = {
         Mode("ask", (), (converse,), edits=False),
         Mode("plan", (submit_plan,), (make_plan,), edits=False, role="plan"),
         Mode("follow_plan", (), (follow_plan,)),
+        Mode("tester", (), (prove_and_cover,)),
         Mode("generate", (), STAGES),
     )
 }

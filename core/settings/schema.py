@@ -48,6 +48,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     lint: Harmless[str | None] = _setting(None, "The lint command. Empty for none.")
     format: Harmless[str | None] = _setting(None, "The formatter, with `{files}` for the paths. Empty for none.")
     coverage: Harmless[bool] = _setting(False, "Whether the tests measure which lines they run.")
+    coverage_target: Harmless[float] = _setting(
+        95, "The percentage of a pull request's changed lines that tests should run. 0 measures none.", ge=0, le=100
+    )
     heal_attempts: int = _setting(4, "Repairs in one turn after the checks fail.", ge=0)
     heal_seconds: float = _setting(900, "Seconds after which no further repair begins.", gt=0)
     heal_cost: float | None = _setting(None, "US dollars of repairs after which no further one begins.", gt=0)
@@ -74,6 +77,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     library_docs: bool = _setting(False, "Whether self-heal may look up a library's docs on Context7.")
     web_search: bool = _setting(False, "Whether the model may search the web with DuckDuckGo.")
     web_domains: tuple[str, ...] = _setting((), "If set, the only domains that web search may show or fetch.")
+    github_enterprise_url: str | None = _setting(
+        None, "The address of your GitHub Enterprise server.", pattern=r"^https?://[^\s@]+$"
+    )
+    gitea_url: str | None = _setting(None, "The address of your Gitea server.", pattern=r"^https?://[^\s@]+$")
     notify: bool = _setting(False, "Whether to send a notification when a long turn needs you.")
     keep_days: float | None = _setting(None, "Sessions unused for longer are deleted at launch.", gt=0)
     keep_mb: float | None = _setting(None, "Above this size, the oldest sessions are deleted at launch.", gt=0)

@@ -1,0 +1,70 @@
+"""A job's own copy of a repository. Its files stay as fetched, and git runs no hook in it."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import UsageError, UserError
+from ..git.command import git
+from ..running.runner import Files
+from .hosts import split_address
+from .remote import Remote
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+_IDENTITY = {"user.name": "agent-tui", "user.email": "agent-tui@localhost"}
+
+
+def check_address(url: str) -> None:
+    parts = split_address(url)
+    if parts.password or (parts.username and parts.scheme != "ssh"):
+        raise UsageError(
+            "The repository's address holds a login.", "Leave it out, and put the token in the environment."
+        )
+
+
+class Clone:
+    """Starts afresh, whatever an earlier process has left. Every method blocks."""
+
+    def __init__(self, root: Path, url: str, settings: "Settings") -> None:
+        check_address(url)
+        shutil.rmtree(root, ignore_errors=True)
+        root.mkdir(parents=True)
+        git(root, "init", "--quiet", "--template=")
+        git(root, "config", "core.hooksPath", os.devnull)
+        self.root, self.remote = root, Remote(root, url, settings)
+
+    def check_out(self, commit: str) -> None:
+        self.remote.fetch(commit)
+        git(self.root, "checkout", "--quiet", "--detach", commit)
+
+    def subjects(self, limit: int) -> list[str]:
+        return git(self.root, "log", f"-{limit}", "--no-merges", "--no-show-signature", "--format=%s").splitlines()
+
+    def publish(self, files: Files, message: str, branch: str, base: str) -> str:
+        """Gives the branch's commit, which an earlier attempt may have pushed."""
+        tree = self._tree(files)
+        if commit := self.remote.tip(branch):
+            self.remote.fetch(commit)
+            if git(self.root, "rev-parse", f"{commit}^{{tree}}") != tree:
+                raise UserError(f"The branch {branch} exists already, with other content.", "It was left as it is.")
+            return commit
+        for name, fallback in _IDENTITY.items():
+            git(self.root, "config", name, git(self.root, "config", "--default", fallback, name))
+        signed = git(self.root, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
+        commit = git(self.root, "commit-tree", *["-S"] * signed, "-p", "HEAD", tree, stdin=message.encode())
+        self.remote.push(commit, branch, base)
+        return commit
+
+    def _tree(self, files: Files) -> str:
+        index = {"GIT_INDEX_FILE": str(self.root / ".git/proposal")}
+        git(self.root, "read-tree", "HEAD", env=index)
+        for path in (path for path, file in files.items() if file is None):
+            git(self.root, "update-index", "--force-remove", "--", path, env=index)
+        for file in filter(None, files.values()):
+            blob = git(self.root, "hash-object", "-w", "--stdin", f"--path={file.path}", stdin=file.data)
+            mode = "100755" if file.executable else "100644"
+            git(self.root, "update-index", "--add", "--cacheinfo", mode, blob, file.path, env=index)
+        return git(self.root, "write-tree", env=index)

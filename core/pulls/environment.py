@@ -1,0 +1,56 @@
+"""The project's dependencies, installed in the sandbox."""
+
+from collections.abc import Sequence
+
+from ..checks.detect import install_command
+from ..commands import install
+from ..errors import UserError
+from ..running.output import excerpt
+from ..running.runner import Files
+from ..session.events import CommandEnded, CommandStarted, Event, Notice
+from ..workbench import Workbench
+
+
+class Environment:
+    """A part of the workbench, and as short-lived as its sandbox."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._installed_for: Files | None = None
+        self.shortfall = ""
+        """Why dependencies may be missing."""
+
+    async def prepare(self) -> None:
+        """Installs once, and again whenever the proposal changes what is declared."""
+        bench, review = self._bench, self._bench.review
+        if self._installed_for == self._manifests():
+            return
+        before, self.shortfall = review.proposal, ""
+        earlier = _installs(bench.session.events[: bench.session.restored]) if self._installed_for is None else []
+        for line in dict.fromkeys(filter(None, (install_command(review.view, review.view.paths()), *earlier))):
+            await self._install(line)
+        if not self._manifests(before.files):  # A lock file belongs in the change only if the dependencies do.
+            review.go_back(before)
+        self._installed_for = self._manifests()
+
+    async def _install(self, line: str) -> None:
+        try:
+            run = await install(self._bench, line)
+        except UserError:
+            self.shortfall = "Dependencies were not installed. Allow that with --install always."
+        else:
+            if not run.result.status:
+                return
+            raise UserError(f"The dependencies cannot be installed with {line}:", excerpt(run.text, 1000))
+        self._bench.session.emit(Notice(self.shortfall, "warning"))
+
+    def _manifests(self, files: Files | None = None) -> Files:
+        review = self._bench.review
+        files = review.proposal.files if files is None else files
+        return {path: file for path, file in files.items() if install_command(review.view, [path])}
+
+
+def _installs(events: Sequence[Event]) -> list[str]:
+    """Those that worked, the model's too."""
+    worked = {event.run for event in events if isinstance(event, CommandEnded) and not event.status}
+    return [e.line for e in events if isinstance(e, CommandStarted) and e.purpose == "install" and e.run in worked]

@@ -1,0 +1,96 @@
+"""GitHub and GitHub Enterprise, through githubkit."""
+
+import asyncio
+from collections.abc import Awaitable, Collection, Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from githubkit import GitHub, Response, TokenAuthStrategy
+from githubkit.exception import GitHubException, RateLimitExceeded, RequestFailed
+from githubkit.typing import RetryOption
+
+from .forges import TIMEOUT, Forge, ForgeError, Pull
+from .hosts import GITHUB
+
+_BETWEEN_WRITES = 1
+_RETRIES = 3
+_LONGEST_WAIT = timedelta(minutes=10)
+# The latest that every supported Enterprise server knows.
+_VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
+
+
+class GitHubForge(Forge):
+    name = "GitHub"
+
+    @property
+    def api(self) -> str:
+        address = self.repository.address
+        hosted_by_github = address == GITHUB or address.endswith(".ghe.com")
+        return address.replace("://", "://api.") if hosted_by_github else f"{address}/api/v3"
+
+    @cached_property
+    def _client(self) -> GitHub[TokenAuthStrategy]:
+        auth = TokenAuthStrategy(self.token())
+        return GitHub(auth, base_url=self.api, timeout=TIMEOUT, http_cache=False, auto_retry=_after_rate_limit)
+
+    @property
+    def _where(self) -> tuple[str, str]:
+        return self.repository.owner, self.repository.name
+
+    async def _find(self, head: str, base: str) -> Pull | None:
+        head = head if ":" in head else f"{self.repository.owner}:{head}"
+        pulls = self._client.rest.pulls
+        found = await self._read(pulls.async_list(*self._where, state="all", head=head, base=base, headers=_VERSION))
+        return Pull.from_json(found[0]) if found else None
+
+    async def _create(self, head: str, base: str, title: str, body: str, draft: bool) -> Pull:
+        request = self._client.rest.pulls.async_create(
+            *self._where, head=head, base=base, title=title, body=body, draft=draft, headers=_VERSION
+        )
+        return Pull.from_json(await self._read(request))
+
+    async def _label(self, pull: Pull, labels: Sequence[str]) -> Collection[str]:
+        await asyncio.sleep(_BETWEEN_WRITES)
+        request = self._client.rest.issues.async_add_labels(
+            *self._where, pull.number, labels=[*labels], headers=_VERSION
+        )
+        return [label["name"] for label in await self._read(request)]
+
+    async def _request_review(self, pull: Pull, reviewer: str) -> None:
+        await asyncio.sleep(_BETWEEN_WRITES)
+        pulls = self._client.rest.pulls
+        await self._read(
+            pulls.async_request_reviewers(*self._where, pull.number, reviewers=[reviewer], headers=_VERSION)
+        )
+
+    async def _read(self, request: Awaitable[Response[Any, Any]]) -> Any:
+        try:
+            return (await request).json()
+        except RateLimitExceeded as error:
+            minutes = error.retry_after // timedelta(minutes=1) + 1
+            raise ForgeError("GitHub's rate limit is used up.", f"Try again in {minutes} min.") from None
+        except RequestFailed as error:
+            raise self._refusal(error.response.status_code, _complaint(error.response)) from None
+        except (GitHubException, ValueError) as error:
+            raise self._unreachable(error) from None
+
+
+def _after_rate_limit(error: GitHubException, retries: int) -> RetryOption:
+    """Nothing else is sent again blindly, since it may have taken effect."""
+    if isinstance(error, RateLimitExceeded) and retries < _RETRIES and error.retry_after <= _LONGEST_WAIT:
+        return RetryOption(True, error.retry_after)
+    return RetryOption(False)
+
+
+def _complaint(response: Response[Any, Any]) -> str:
+    """One status covers many causes, which only the list of errors tells apart."""
+    try:
+        answer = response.json()
+    except ValueError:
+        return response.text
+    details = (
+        each if isinstance(each, str) else each.get("message") or f"{each.get('field')} is {each.get('code')}"
+        for each in answer.get("errors", ())
+    )
+    return "; ".join((answer.get("message", ""), *details))

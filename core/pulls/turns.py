@@ -1,0 +1,46 @@
+"""A turn of the agent that is taken once, however often its step is repeated."""
+
+from collections.abc import Sequence
+
+from ..agent.agent import Agent
+from ..errors import UserError
+from ..redaction import redact
+from ..session.events import Asked, Event, Prompted, Question, TurnEnded
+from ..workbench import Workbench
+
+
+class Unclear(Exception):
+    def __init__(self, questions: tuple[Question, ...]) -> None:
+        super().__init__()
+        self.questions = questions
+
+
+async def take_turn(bench: Workbench, mode: str, text: str) -> None:
+    """Raises Unclear if the model asks, and UserError if the turn fails."""
+    ending = _recorded(bench.session.events, mode, text)
+    if ending is None or ending.outcome in ("cancelled", "failed"):
+        agent = Agent(bench)
+        agent.send(text, mode=mode)
+        try:
+            ending = await agent.wait()
+        finally:
+            agent.cancel()
+            await agent.wait()
+    if ending.outcome == "needs_clarification":
+        raise Unclear(next(event for event in reversed(bench.session.events) if isinstance(event, Asked)).questions)
+    if ending.outcome != "done":
+        raise UserError(ending.cause or "The turn was cancelled.")
+
+
+def _recorded(events: Sequence[Event], mode: str, text: str) -> TurnEnded | None:
+    """How that turn ended last. A new plan makes void all before it."""
+    ending = None
+    for event in reversed(events):
+        if isinstance(event, TurnEnded):
+            ending = event
+        elif isinstance(event, Prompted):
+            if event.mode == mode and redact(event.text) == redact(text):
+                return ending
+            if event.mode == "plan":
+                break
+    return None

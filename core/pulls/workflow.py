@@ -1,0 +1,167 @@
+"""The steps from a requirement to a pull request.
+
+Each may be repeated, and may run in a fresh process with an empty folder, given the Progress and the session's log.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from ..agent.plans import latest_plan
+from ..agent.templates import render
+from ..errors import UsageError, UserError
+from ..redaction import redact
+from ..review.patch import git_patch, unified_diff
+from ..workbench import Workbench
+from .clone import check_address
+from .conventions import branch_for, conventions_of, title_for
+from .description import describe
+from .environment import Environment
+from .forges import forge_for
+from .job import PullJob
+from .order import Progress, PullOrder, Suite
+from .suites import check_suites
+from .tester import Examiner, offered
+from .turns import Unclear, take_turn
+
+__all__ = ["STEPS", "Progress", "PullJob", "PullOrder", "Step", "Suite", "check_order"]
+
+Step = Callable[[PullJob, Progress], Awaitable[Progress]]
+
+
+def check_order(order: PullOrder) -> None:
+    """Raises UsageError for what is wrong on its face. Call it before an order is stored."""
+    if not order.task.strip():
+        raise UsageError("The task is empty.", "Say what the pull request should do.")
+    check_address(order.repository)
+    check_suites(order.suites)
+
+
+async def _clone(job: PullJob, progress: Progress) -> Progress:
+    order = job.order
+    check_order(order)
+    if not order.dry_run and (forge := forge_for(order.repository, job.settings)):
+        forge.token()  # Before the model is paid.
+    if not progress.base_commit:
+        remote = (await job.clone()).remote
+        base = order.base or await asyncio.to_thread(remote.default_branch)
+        commit = base and await asyncio.to_thread(remote.tip, base)
+        if not commit:
+            raise UserError(f"The repository has no {f'branch {base}' if base else 'default branch'}.", "Name a base.")
+        progress = replace(progress, base=base, base_commit=commit, branch=branch_for(redact(order.task), job.job_id))
+    await job.open(progress)
+    return progress
+
+
+async def _analyze(job: PullJob, progress: Progress) -> Progress:
+    conventions = await asyncio.to_thread(conventions_of, await job.open(progress))
+    subjects = await asyncio.to_thread((await job.clone()).subjects, 20)
+    return replace(progress, conventions=conventions, title=title_for(redact(job.order.task), subjects))
+
+
+async def _plan(job: PullJob, progress: Progress) -> Progress:
+    request = render("requirement", order=job.order, conventions=progress.conventions)
+    await take_turn(await job.contained(progress), "plan", request)
+    return progress
+
+
+async def _code(job: PullJob, progress: Progress) -> Progress:
+    bench = await job.contained(progress)
+    await bench.part(Environment).prepare()
+    await take_turn(bench, "follow_plan", "Carry out the plan.")
+    _require_change(bench)
+    return progress
+
+
+async def _test(job: PullJob, progress: Progress) -> Progress:
+    bench = await job.contained(progress)
+    examiner = bench.part(Examiner)
+    examiner.suites = job.order.suites
+    await bench.part(Environment).prepare()
+    await take_turn(bench, "tester", "Test the change.")
+    _require_change(bench)
+    verdict = await examiner.judge()
+    if verdict.blocks:
+        raise UserError(f"The checks do not pass: {verdict.summary}.")
+    if verdict.outcome == "untested" and not job.order.allow_untested:
+        raise UserError(f"The change is untested: {verdict.summary}.", "Name a test command, or pass --allow-untested.")
+    plan = latest_plan(bench.session.events)
+    text = describe(job.order, plan.steps if plan else (), offered(bench), verdict, bench.settings.coverage_target)
+    return replace(progress, description=redact(text), proved=_digest(bench))
+
+
+async def _publish(job: PullJob, progress: Progress) -> Progress:
+    order, bench = job.order, await job.open(progress)
+    if _digest(bench) != progress.proved:
+        raise UserError("The change is not the one that was tested.")
+    if order.dry_run:
+        return replace(progress, outcome="done", reason="This was a dry run, so nothing was pushed.")
+    branch, base, task = progress.branch, progress.base, redact(order.task).strip()
+    message = progress.title if task.rstrip(".").lower() in progress.title.lower() else f"{progress.title}\n\n{task}"
+    commit = await asyncio.to_thread((await job.clone()).publish, offered(bench).files, f"{message}\n", branch, base)
+    progress = replace(progress, commit=commit, outcome="done")
+    forge = forge_for(order.repository, job.settings)
+    if forge is None:
+        return replace(
+            progress, reason=f"Pushed {branch}. The remote is no known forge: open the pull request by hand."
+        )
+    try:
+        url = await forge.open_pull(
+            branch,
+            base,
+            progress.title,
+            progress.description,
+            draft=order.draft,
+            labels=order.labels,
+            reviewers=order.reviewers,
+        )
+    except UserError as error:
+        return replace(progress, outcome="failed", reason=f"Pushed {branch}, but opened no pull request. {error}")
+    return replace(progress, url=url, warnings=tuple(forge.warnings))
+
+
+def _require_change(bench: Workbench) -> None:
+    proposal = offered(bench)
+    if proposal.unplaced:
+        raise UserError("An edit could not be placed.", proposal.unplaced[0].explain())
+    if not proposal.changes:
+        raise UserError("Nothing was changed.")
+
+
+def _digest(bench: Workbench) -> str:
+    return hashlib.sha256(git_patch(offered(bench).changes)).hexdigest()
+
+
+def _concluding(step: Step) -> Step:
+    """What a person could mend becomes the job's outcome. Only our own faults are raised."""
+
+    async def concluded(job: PullJob, progress: Progress) -> Progress:
+        if progress.outcome:
+            return progress
+        try:
+            progress = await step(job, progress)
+        except Unclear as unclear:
+            reason = "The requirement needs clarification."
+            progress = replace(progress, outcome="needs_clarification", reason=reason, questions=unclear.questions)
+        except UserError as error:
+            shortfall = job.bench.part(Environment).shortfall if job.bench else ""
+            progress = replace(progress, outcome="failed", reason=redact(f"{error} {shortfall}".strip()))
+        if job.bench is None:
+            return progress
+        diff = redact(unified_diff(offered(job.bench).changes))
+        return replace(progress, diff=diff, cost=job.bench.session.state.usage.cost)
+
+    return concluded
+
+
+STEPS: tuple[tuple[str, Step], ...] = (
+    ("cloning", _concluding(_clone)),
+    ("analyzing", _concluding(_analyze)),
+    ("planning", _concluding(_plan)),
+    ("coding", _concluding(_code)),
+    ("testing", _concluding(_test)),
+    ("publishing", _concluding(_publish)),
+)
+"""In order, each with the status of a job that is in it. A run stops once its Progress has an outcome."""
