@@ -1,0 +1,57 @@
+"""`agent-tui serve`: the HTTP API, with a worker unless told otherwise."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from . import worker
+from .output import progress
+
+EXAMPLES = """
+  agent-tui serve --allow-repo https://github.com/acme
+  agent-tui serve --allow-repo https://github.com/acme/shop --database postgresql://jobs@db.example/jobs --no-worker"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    summary = "a repository that may be cloned, or an owner or folder of them (repeatable)"
+    parser.add_argument("--allow-repo", metavar="ADDRESS", action="append", default=[], help=summary)
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8002, help="0 takes a free one (default: %(default)s)")
+    for flag, default, summary in (("--jobs", 4, "that each worker runs at once"), ("--queue", 100, "that may wait")):
+        summary = f"jobs {summary} (default: {default})"
+        parser.add_argument(flag, metavar="N", type=worker.positive, default=default, help=summary)
+    parser.add_argument("--no-worker", action="store_true", help="leave the jobs to agent-tui worker")
+    worker.add_arguments(parser)
+
+
+def main(options: Namespace) -> int:
+    worker.require_extra()
+    import asyncio
+
+    from ..service.allow_list import AllowList
+    from ..service.api import Service
+    from ..service.running import listen, serve
+
+    allowed, settings = AllowList(options.allow_repo), worker.service_settings(options)
+    worker.log_to_stderr()
+    if not options.allow_repo:
+        progress("! Every job will be refused until you name a repository with --allow-repo.")
+    if not settings.model:
+        progress("! No model is set. Pass --model.")
+    with listen(options.host, options.port) as listener, closing(worker.open_store(options)) as store:
+        store.queue.open(options.jobs)
+        service = Service(store, settings, _token(), allowed, options.queue)
+        asyncio.run(serve(service, listener, None if options.no_worker else options.lease))
+    return 0
+
+
+def _token() -> str:
+    import secrets
+
+    from ..core.redaction import hold
+
+    if not (token := os.environ.get("AGENT_TUI_TOKEN", "").strip()):
+        token = secrets.token_urlsafe(32)
+        progress(f"AGENT_TUI_TOKEN is not set. Until the service stops, its token is: {token}")
+    hold(token)
+    return token

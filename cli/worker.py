@@ -1,0 +1,78 @@
+"""`agent-tui worker`, and what `serve` and `job` share with it."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from ..core.errors import UsageError
+from ..core.folders import config_folder
+from .options import add_model_flags, setting_flags
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+    from ..service.store import Store
+
+EXAMPLES = """
+  agent-tui worker --database postgresql://jobs@db.example/jobs --model anthropic/claude-sonnet-4-5"""
+
+_EXTRA = ("dbos", "fastapi", "prometheus_client", "sqlalchemy", "uvicorn")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_database_flag(parser)
+    summary = "a worker that is silent for so long loses its jobs to another (default: 30)"
+    parser.add_argument("--lease", metavar="SECONDS", type=positive, default=30, help=summary)
+    add_model_flags(parser)
+
+
+def main(options: Namespace) -> int:
+    require_extra()
+    import asyncio
+
+    from ..service.running import work
+
+    settings = service_settings(options)
+    settings.model_spec()
+    log_to_stderr()
+    with closing(open_store(options)) as store:
+        asyncio.run(work(store, settings, options.lease))
+    return 0
+
+
+def add_database_flag(parser: ArgumentParser) -> None:
+    summary = "postgresql://… or sqlite:///… (default: AGENT_TUI_DATABASE, or SQLite in the data folder)"
+    parser.add_argument("--database", metavar="URL", help=summary)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, _EXTRA)):
+        raise UsageError("The service is not installed.", "In agent-tui's checkout, run: pip install '.[service]'")
+
+
+def open_store(options: Namespace) -> "Store":
+    from ..service.store import Store
+
+    return Store(options.database or os.environ.get("AGENT_TUI_DATABASE"))
+
+
+def service_settings(options: Namespace) -> "Settings":
+    """The user's own: the folder that the service starts in is not the project of any job."""
+    from ..core.settings import load_settings
+
+    return load_settings(config_folder(), setting_flags(options)).settings
+
+
+def log_to_stderr() -> None:
+    import logging
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("agent_tui.service").setLevel(logging.INFO)
+    logging.getLogger("dbos").setLevel(logging.WARNING)

@@ -1,0 +1,30 @@
+import secrets
+from contextlib import closing
+
+import pytest
+
+from agent_tui.service.store import Store
+from support.gitea import gitea  # noqa: F401
+
+from .rig import running_postgres
+
+
+@pytest.fixture(scope="session")
+def postgres_server(cleared_environment):
+    with running_postgres() as address:
+        yield address
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """A database that does not exist yet."""
+    return f"{postgres_server}/jobs_{secrets.token_hex(4)}"
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def store(request, tmp_path):
+    address = (
+        request.getfixturevalue("postgres") if request.param == "postgres" else f"sqlite:///{tmp_path}/jobs.sqlite"
+    )
+    with closing(Store(address)) as opened:
+        yield opened

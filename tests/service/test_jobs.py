@@ -1,0 +1,106 @@
+"""`agent-tui serve` as it comes: one process on SQLite, and a repository in a folder."""
+
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from agent_tui.cli.main import main
+from support.reviewing import open_review
+from support.workspace import Workspace
+
+from .rig import JOBS, Rig, files_of, until
+
+STEPS = ["cloning", "analyzing", "planning", "coding", "testing", "publishing"]
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory, cleared_environment):
+    with Rig(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def origin(rig):
+    shop = Workspace(rig.folder / "repositories/shop")
+    shop.write("README.md", "# Shop\n")
+    shop.commit()
+    return shop
+
+
+@pytest.fixture(scope="module")
+def client(rig, origin):
+    return rig.serve("--allow-repo", origin.root.parent)
+
+
+@pytest.fixture(scope="module")
+def done(client, origin):
+    return client.finished(client.submit("Add feature one", origin.root))
+
+
+def test_a_requirement_becomes_a_branch(client, origin, done):
+    assert client.statuses(done["id"]) == ["queued", *STEPS, "done"], done
+    assert origin.git("diff", "--name-only", "main", done["result"]["branch"]).split() == files_of("one")
+    assert (done["progress"], done["cost"]["input_tokens"]) == ({"finished": 6, "total": 6}, 400)
+    diff = client.get(f"{JOBS}/{done['id']}/diff").content
+    subprocess.run(["git", "apply", "--check"], input=diff, cwd=origin.root, check=True)
+    assert client.get("/health").json()["status"] == "ok"
+    assert client.post(f"{JOBS}/{done['id']}/cancel").status_code == 409
+
+
+def test_events_go_on_after_the_last_one_seen(client, done):
+    events = list(client.events(done["id"]))
+    assert {"planned", "checked"} <= {data["type"] for _, kind, data in events if kind == "session"}
+    assert list(client.events(done["id"], after=events[9][0])) == events[10:]
+
+
+def test_nothing_is_pickled(rig, done):
+    with closing(sqlite3.connect(rig.folder / "jobs.sqlite")) as database:
+        query = "SELECT serialization FROM workflow_status UNION SELECT serialization FROM operation_outputs"
+        assert database.execute(query).fetchall() == [("portable_json",)]
+
+
+def test_the_session_can_be_reviewed_in_a_clone(rig, origin, done, workspace, monkeypatch, capsys):
+    monkeypatch.chdir(workspace.root)
+    command = ["job", "copy", done["id"], "--database", rig.database]
+    assert main(command) == 1
+    assert "in a clone of" in capsys.readouterr().err
+    workspace.git("clone", "-q", str(origin.root), ".")
+    assert main(command) == 0
+    session, review = open_review(workspace.project, resume=True)
+    assert capsys.readouterr().out == f"{session.id}\n"
+    assert "Add feature one" in session.state.messages[0].text
+    review.decide([hunk.id for hunk in review.proposal.hunks], "accepted")
+    review.write()
+    assert workspace.read("feature_one.py") == 'NAME = "one"\n'
+
+
+def test_an_answer_lets_a_vague_job_go_on(client, origin):
+    branches = origin.git("branch")
+    job = client.finished(client.submit("Make it better", origin.root))
+    assert job["status"] == "needs_clarification"
+    assert job["result"]["questions"] == [{"text": "Better how?", "suggestions": ["Faster", "Smaller"]}]
+    assert origin.git("branch") == branches
+    assert client.post(f"{JOBS}/{job['id']}/answer", json={"answer": "Add feature two"}).status_code == 202
+    result = client.finished(job["id"])["result"]
+    assert origin.git("diff", "--name-only", "main", result["branch"]).split() == files_of("two")
+
+
+def test_red_checks_publish_nothing(client, origin):
+    job = client.finished(client.submit("Add feature red", origin.root))
+    assert (job["status"], job["result"]["branch"]) == ("failed", None)
+    assert "red" not in origin.git("branch")
+    assert '+NAME = "wrong"' in client.get(f"{JOBS}/{job['id']}/diff").text
+
+
+def test_cancelling_stops_the_model_and_removes_the_clone(rig, client, origin):
+    reached = rig.model.fall_silent("three", "coding")
+    job_id = client.submit("Add feature three", origin.root)
+    until(reached.is_set)
+    assert list(rig.machines[0].home.rglob("README.md"))
+    assert client.post(f"{JOBS}/{job_id}/cancel").json()["status"] == "cancelled"
+    until(rig.model.hung_up.is_set)
+    until(lambda: not list(rig.machines[0].home.glob(".cache/agent-tui/workers/*/*")))
+    assert client.statuses(job_id)[-2:] == ["coding", "cancelled"]
+    assert "three" not in origin.git("branch")
