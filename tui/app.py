@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import sys
 from collections.abc import Iterable, Mapping
@@ -23,7 +24,7 @@ from .approval_bar import ApprovalBar
 from .chat.pane import ChatPane
 from .chat.prompt import Prompt, Suggestion
 from .files.pane import FilesPane
-from .keys import rebind
+from .keys import key_for, rebind
 from .launch import Launch
 from .pane import Pane, RunCommand, ShowPlace
 from .reporting import Reporting
@@ -219,7 +220,7 @@ class WorkbenchApp(Reporting, App[None]):
             title = f"Go to {pane.BORDER_TITLE.lower()}"
             yield SystemCommand(title, "", lambda name=pane.id or "": self.action_enter(name))
         for name, each in COMMANDS.items():
-            yield SystemCommand(each.summary, each.usage, lambda name=name: self.action_command(name))
+            yield SystemCommand(f"{each.usage}  {each.summary}", "", lambda name=name: self.action_command(name))
 
     def action_enter(self, name: str) -> None:
         pane = next(pane for pane in self.panes if pane.id == name)
@@ -229,6 +230,12 @@ class WorkbenchApp(Reporting, App[None]):
     async def action_back(self) -> None:
         if not self.pane.back():
             self.action_enter("chat")
+
+    def action_help_quit(self) -> None:
+        """What Textual binds to Ctrl+C when there is nothing to copy."""
+        if self.pane is self.chat and len(self.screen_stack) == 1:
+            self.chat.back()
+        self.notify(f"{key_for('quit')} quits.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "approve":
@@ -272,9 +279,12 @@ class WorkbenchApp(Reporting, App[None]):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Never as markup, since messages quote file names and replies. The latest replaces the others."""
-        self.clear_notifications()
+        """Never as markup, since messages quote file names and replies."""
         super().notify(plain(message), title=title, severity=severity, timeout=timeout, markup=False)
+
+    def on_notify(self) -> None:
+        """The latest replaces the others, even those of the same burst of keys."""
+        self.clear_notifications()
 
     def _fatal_error(self) -> None:
         """Textual would print the trace with every local variable, keys and code included."""
@@ -284,6 +294,14 @@ class WorkbenchApp(Reporting, App[None]):
         self._close_messages_no_wait()
 
 
+def _say_last(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError:
+        # The terminal was closed, and what stays in the buffer would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def run_app(launch: Launch) -> int:
     # A thread that loads or searches must hand over to the screen sooner than Python's usual 5 ms.
     sys.setswitchinterval(0.0005)
@@ -291,9 +309,9 @@ def run_app(launch: Launch) -> int:
     app = WorkbenchApp(launch)
     app.run()
     if draft := app.chat.prompt.text.strip():
-        print(f"Not sent:\n{plain(draft)}\n")
+        _say_last(f"Not sent:\n{plain(draft)}\n")
     if app.failure:
         raise app.failure
     if (app.opened.is_set() and app.desk.bench.session.state.messages) or app.review.view.sections:
-        print("Carry on with: agent-tui -c")
+        _say_last("Carry on with: agent-tui -c")
     return app.return_code or 0

@@ -109,3 +109,33 @@ async def test_a_small_screen_shows_one_pane_and_keeps_the_draft(launch, shop):
         await screen.press("ctrl+r")
         await screen.sees("half_up")
         assert "Chat" not in screen.text
+
+
+async def test_a_huge_file_is_not_previewed(launch, shop):
+    shop.write("zoo.txt", "line\n" * 300_000)
+    async with launch() as screen:
+        await screen.sees("zoo.txt")
+        await screen.press("ctrl+t", "down", "down")
+        await screen.sees("Too large to show: 1,500,000 bytes.")
+
+
+async def test_the_palette_finds_a_command_by_its_name(launch):
+    async with launch() as screen:
+        await screen.press("ctrl+p", *"export")
+        await screen.sees("Save the conversation")
+
+
+async def test_an_unknown_home_folder_is_a_message_that_leaves_the_prompt_in_sight(launch):
+    async with launch(size=(80, 24)) as screen:
+        for command in ("export", "apply"):
+            await screen.send(f"/{command} ~no-{command}.md")
+            await screen.sees(f"~no-{command}.md names no home folder")
+            assert "Ask for a change…  @file  /command" in screen.text
+
+
+async def test_only_the_last_message_of_a_burst_stays(launch):
+    async with launch() as screen:
+        screen.app.notify("Earlier news")
+        screen.app.notify("Later news")
+        await screen.sees("Later news")
+        assert "Earlier news" not in screen.text

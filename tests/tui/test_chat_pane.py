@@ -104,3 +104,19 @@ def test_blocks_do_not_depend_on_how_a_reply_is_chunked():
         pieces.feed(character)
     assert [vars(block) for block in pieces.blocks] == [vars(block) for block in whole.blocks]
     assert "".join(block.text for block in whole.blocks).count("x = 1") == 30
+
+
+async def test_ctrl_c_cancels_the_turn_and_tells_how_to_quit(launch, server):
+    server.script(Say("Slow " * 500, delay=0.5))
+    async with launch() as screen:
+        await screen.send("Go")
+        await screen.sees("Esc cancels")
+        await screen.press("ctrl+c")
+        await screen.sees("^Q quits.")
+        await screen.sees("Cancelled")
+
+
+async def test_the_end_of_a_long_paste_is_in_sight(launch):
+    async with launch(size=(80, 14)) as screen:
+        await screen.paste("line\n" * 50 + "the end")
+        await screen.sees("the end")

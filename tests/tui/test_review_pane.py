@@ -119,3 +119,19 @@ async def test_keys_are_rebound(launch, shop, home):
         await screen.sees("o accept")
         await screen.press("y", "o")
         assert screen.decisions == ["accepted", "pending"]
+
+
+async def test_accept_all_leaves_a_clash_made_during_the_review(launch, shop):
+    async with launch(reply=shop.reply) as screen:
+        await screen.sees("2 left")
+        shop.write("shop/tax.py", shop.tax.replace("RATE, 2", "RATE, 3"))
+        await screen.press("A")
+        assert screen.decisions == ["pending", "accepted"]
+
+
+async def test_a_decision_is_taken_back_from_an_unplaced_edit(launch, shop):
+    shop.write("twins.py", TWINS)
+    async with launch(reply=shop.reply + AMBIGUOUS) as screen:
+        await screen.sees("2 left")
+        await screen.press("y", "y", "u")
+        assert screen.decisions == ["accepted", "pending"]

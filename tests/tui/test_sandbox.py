@@ -99,3 +99,11 @@ async def test_without_a_sandbox_the_model_needs_a_yes_and_typing_goes_on(launch
         await screen.sees("Done.")
         assert screen.app.chat.prompt.text == "y"
     assert ((tmp_path / "refused").exists(), (tmp_path / "allowed").exists()) == (False, True)
+
+
+async def test_a_small_screen_shows_that_a_command_failed_and_that_a_job_began(launch):
+    async with launch(size=(80, 24)) as screen:
+        await screen.send("!seq 100; exit $((1 + 2))")
+        await screen.sees("✗ exit 3")
+        await screen.send("!sleep 600 &")
+        await screen.sees("Started as a job")

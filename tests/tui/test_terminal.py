@@ -3,6 +3,8 @@
 import os
 import shlex
 import signal
+import subprocess
+import time
 
 import pytest
 
@@ -74,3 +76,16 @@ def test_the_shell_sees_the_proposal_and_its_edits_become_hunks(terminal, shop, 
     terminal.type("exit\r")
     terminal.wait_for("3 left")
     assert shop.read("README.md") == "# Shop\n"
+
+
+def test_closing_the_terminal_is_no_crash(terminal, shop, tmp_path, home):
+    (reply := tmp_path / "reply.md").write_text(shop.reply)
+    terminal.launch("apply", "--review", str(reply))
+    terminal.wait_for("y accept")
+    process = ["ps", "-o", "stat=", "-p", str(terminal.pid)]
+    terminal.close()
+    deadline = time.monotonic() + 30
+    while subprocess.run(process, capture_output=True, check=False).stdout.strip()[:1] not in (b"", b"Z"):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert not list(home.rglob("crashes.log"))

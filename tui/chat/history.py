@@ -11,6 +11,9 @@ from ..feed import Block, Feed
 from .blocks import Folded, Remark, Said
 from .markdown import Splitter
 
+# More output than this can push a command's heading, with its failure, off a small screen.
+_LINES_IN_SIGHT = 10
+
 
 class History:
     def __init__(self, feed: Feed, log: SessionLog) -> None:
@@ -54,6 +57,8 @@ class History:
                 shown.outcome, shown.tone, shown.open = step.outcome, "bad" if event.status else "quiet", True
                 with suppress(UserError):
                     shown.body = "\n".join(self._log.get_blob(event.output).decode(errors="replace").split("\n")[-30:])
+                if event.status and shown.body.count("\n") > _LINES_IN_SIGHT:
+                    shown.body = f"{shown.body.rstrip()}\n✗ {step.outcome}"
                 self._feed.changed(shown)
             case events.Checked() | events.Blamed() if step:
                 self._feed.add(Remark(MARKS[step.tone], f"{step.title}  {step.outcome}".strip(), step.tone))

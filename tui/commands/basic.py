@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from ..app import WorkbenchApp
 
 
+def _path(app: "WorkbenchApp", typed: str) -> Path:
+    try:
+        return app.desk.project.root / Path(typed).expanduser()
+    except RuntimeError:
+        raise UserError(f"{typed} names no home folder.", "Yours is ~/") from None
+
+
 @command("/write", "Write the accepted hunks")
 def write(app: "WorkbenchApp", _: str) -> None:
     app.review.action_write()
@@ -43,7 +50,7 @@ async def apply(app: "WorkbenchApp", argument: str) -> None:
         reply = argument
     elif argument:
         try:
-            with (app.desk.project.root / Path(argument).expanduser()).open("rb") as file:
+            with _path(app, argument).open("rb") as file:
                 reply = decode_reply(file.read(MAX_REPLY_BYTES + 1))
         except OSError as error:
             raise UserError(f"{argument} cannot be read: {error.strerror}.") from None
@@ -106,7 +113,7 @@ async def copy(app: "WorkbenchApp", _: str) -> None:
 def export(app: "WorkbenchApp", name: str) -> None:
     if not name:
         raise UserError("/export needs a file name.", "Try /export ~/conversation.md")
-    path = app.desk.project.root / Path(name).expanduser()
+    path = _path(app, name)
     try:
         with path.open("x", encoding="utf-8", errors="replace") as file:
             file.write("\n".join(transcript(app.desk.bench.session.events)).strip() + "\n")

@@ -10,6 +10,7 @@ from ...core.running.output import excerpt
 from ...core.session.events import Briefed
 from ...core.session.narration import ending_of
 from ...core.text import shorten
+from ..keys import key_for
 from .registry import command
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ async def run(app: "WorkbenchApp", line: str) -> None:
         raise UserError("There is no command to run.", "Try !pytest -q")
     if line.endswith("&") and not line.endswith("&&"):
         await bench.sandbox.start(line[:-1].strip(), bench.review.proposal.keeping("pending", "accepted").files, "job")
+        app.notify(f"Started as a job. {key_for('log')} shows its output, and /jobs stops it.")
         return
     done = await commands.run_on_staged(bench, line, "person")
     ending = ending_of(done.result.status, done.result.limit) or "exit 0"

@@ -11,6 +11,9 @@ from ...core.files import FileView
 from ...core.text import plain
 from ..drawing import TAB, Canvas, line
 
+# Splitting a larger file into lines would hold up the keys that only pass over it.
+_MAX_BYTES = 1_000_000
+
 
 class Preview(Canvas, can_focus=True):
     _lines: Sequence[str] = ()
@@ -24,8 +27,12 @@ class Preview(Canvas, can_focus=True):
         self._lines, self._remark = (), "Space selects files to send with every message."
         try:
             if path and (file := view.read(path)):
-                self._lines, self._language = file.lines, file.language
-                self._remark = f"A binary file of {len(file.data):,} bytes." if file.binary else "An empty file."
+                size = len(file.data)
+                if size > _MAX_BYTES:
+                    self._remark = f"Too large to show: {size:,} bytes."
+                else:
+                    self._lines, self._language = file.lines, file.language
+                    self._remark = f"A binary file of {size:,} bytes." if file.binary else "An empty file."
         except UserError as error:
             self._remark = plain(error.cause)
         self.lay_out()

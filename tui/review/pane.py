@@ -121,6 +121,8 @@ class ReviewPane(Pane):
         self._decide([section.hunk, *(hunk for hunk in later if hunk.decision == "pending")], decision)
 
     def action_accept_all(self) -> None:
+        # Not every terminal tells when the person is back from their editor.
+        self._review.refresh()
         pending = self._review.proposal.decided("pending")
         self._decide([hunk for hunk in pending if not hunk.has("clash")], "accepted")
         if any(hunk.has("clash") for hunk in pending):
@@ -128,11 +130,11 @@ class ReviewPane(Pane):
 
     def action_take_back(self) -> None:
         """The hunk in hand if it is decided, and otherwise the latest decision."""
-        current = self._section().hunk
+        current = self.view.current.key if self.view.current else ""
         decided = {hunk.id for hunk in self._review.proposal.decided("accepted", "rejected")}
         earlier = ([hunk_id for hunk_id in ids if hunk_id in decided] for ids in reversed(self._decisions))
         latest = next(filter(None, earlier), list[str]())
-        ids = [current.id] if current.id in decided and current.id not in latest else latest
+        ids = [current] if current in decided and current not in latest else latest
         self._review.decide(ids, "pending")
         self.view.go(next((n for n, section in enumerate(self.view.sections) if section.key in ids), self.view.cursor))
 
