@@ -47,7 +47,8 @@ async def make_plan(turn: Turn) -> None:
         if turn.questions or latest_plan(session.events) is not earlier:
             return
         try:
-            return _propose(turn, _marked_plan(session.state.messages[-1].text))
+            _propose(turn, _marked_plan(session.state.messages[-1].text))
+            return
         except UserError as error:
             if attempt == _ATTEMPTS:
                 cause = f"The model gave no valid plan in {_ATTEMPTS} attempts. {error.cause}"

@@ -37,7 +37,8 @@ class Stage:
         turn.emit(Notice(f"Next: {self.title}."))
         for attempt in range(1, self.attempts + 1):
             try:
-                return await self._attempt(turn)
+                await self._attempt(turn)
+                return
             except self.errors as error:
                 if attempt == self.attempts:
                     cause = f"Could not {self.title} in {attempt} attempts. {error.cause}"

@@ -18,7 +18,7 @@ Step = Callable[["Turn"], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Mode:
-    """`name` is also that of its prompt. `tools` are those that no other mode has. `edits` says if it may change files."""
+    """`name` is also that of its prompt. `tools` are its very own. `edits` says if it may change files."""
 
     name: str
     tools: tuple[Tool, ...]

@@ -1,0 +1,213 @@
+"""A request without the screen, from opening the workbench to the exit status. `run` and `new` share it."""
+
+import asyncio
+import shlex
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.errors import UserError
+from ..core.files import Project
+from ..core.llm.gateway import Gateway
+from ..core.llm.messages import Models
+from ..core.session import events
+from ..core.session.narration import Narrator, finding_text, questions_text
+from ..core.text import count, visible
+from ..core.workbench import Workbench
+from ..memory.disk import DiskMemory
+from .options import setting_flags
+from .output import discard_results, print_diff, progress, result
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+
+_NEEDS_CLARIFICATION = 3
+_SHOWN_FINDINGS = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    """Without a `mode`, it improves, or goes on in the mode whose question it answers."""
+
+    project: Project
+    task: str
+    mode: str | None = None
+    files: Sequence[str] = ()
+
+
+def add_result_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected, if the checks pass")
+    parser.add_argument("--json", action="store_true", help="print events, one a line, instead of the result")
+
+
+def with_gateway(command: Callable[[Models], Awaitable[int]]) -> int:
+    async def started() -> int:
+        # The gateway loads in its own process while the settings and the session load here.
+        async with Gateway() as gateway:
+            return await command(gateway)
+
+    return asyncio.run(started())
+
+
+async def carry_out(job: Job, options: Namespace, models: Models) -> int:
+    from ..core.stats.telemetry import report
+    from ..memory.retention import tidy
+
+    project, memory = job.project, DiskMemory()
+    settings = _settings(project, options)
+    settings.model_spec()
+    resumes = options.latest or options.resume
+    log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
+    async with aclosing(Workbench.open(project, settings, models, log, memory.journal(project))) as bench:
+        bench.approve = _ask
+        mode = job.mode or _asking_mode(bench.session.events) or "improve"
+        try:
+            return await _conclude(bench, await _turn(bench, job, mode, options), mode, options)
+        finally:
+            tidy(memory, settings, keep=bench.session.id)
+            await report(settings, bench.session.events[bench.session.restored :])
+
+
+def _settings(project: Project, options: Namespace) -> "Settings":
+    from ..core.settings import load_settings
+
+    loaded = load_settings(project.root, setting_flags(options))
+    if loaded.untrusted:
+        progress(f"! Ignoring {', '.join(loaded.untrusted)} in .agent-tui.toml until you run agent-tui trust.")
+    return loaded.settings
+
+
+def _asking_mode(told: Sequence[events.Event]) -> str | None:
+    ending = next((event for event in reversed(told) if isinstance(event, events.TurnEnded)), None)
+    if ending is None or ending.outcome != "needs_clarification":
+        return None
+    return next((event.mode for event in reversed(told) if isinstance(event, events.Prompted)), None)
+
+
+async def _turn(bench: Workbench, job: Job, mode: str, options: Namespace) -> events.TurnEnded:
+    from ..core.agent.agent import Agent
+    from ..core.agent.unattended import plan_and_follow
+
+    agent, loop = Agent(bench), asyncio.get_running_loop()
+    report = _print_json if options.json else _Reporter(answers=mode == "ask").tell
+
+    def tell(event: events.Event) -> None:
+        try:
+            report(event)
+        except BrokenPipeError:
+            discard_results()
+            loop.call_soon(agent.cancel)
+
+    for event in bench.session.events[bench.session.restored :]:
+        tell(event)
+    bench.session.listen(tell)
+    _on_stop(agent.cancel)
+    if mode == "plan" and options.yes:
+        return await plan_and_follow(agent, job.task, files=job.files)
+    agent.send(job.task, files=job.files, mode=mode)
+    return await agent.wait()
+
+
+async def _conclude(bench: Workbench, ending: events.TurnEnded, mode: str, options: Namespace) -> int:
+    from ..core.agent.plans import latest_plan, plan_text
+
+    read_only = mode == "ask" or (mode == "plan" and not options.yes)
+    if not (options.json or read_only):
+        print_diff(bench.review.proposal.keeping("pending", "accepted").changes)
+    if ending.outcome == "needs_clarification":
+        progress(f'Answer with: {_again(bench, "run ")} "…"')
+        return _NEEDS_CLARIFICATION
+    if not read_only:
+        return await _settle(bench, ending, options)
+    if mode == "plan" and ending.outcome == "done" and (plan := latest_plan(bench.session.events)):
+        if not options.json:
+            result(plan_text(plan.steps))
+        progress(f"Follow it with: {_again(bench, 'run ')} --mode follow_plan")
+    return 0 if ending.outcome == "done" else 1
+
+
+async def _settle(bench: Workbench, ending: events.TurnEnded, options: Namespace) -> int:
+    offered = bench.review.proposal.keeping("pending", "accepted")
+    for edit in offered.unplaced:
+        progress(edit.explain())
+    for hunk in offered.hunks:
+        for flag in hunk.flags:
+            progress(f"! {hunk.place}: {flag.note}")
+    complete = ending.outcome == "done" and not offered.unplaced
+    if options.yes and complete and (offered.hunks or options.test):
+        complete = await _write(bench)
+    if left := bench.review.proposal.decided("pending", "accepted"):
+        progress(f"{count(len(left), 'hunk')} not written. Review with: {_again(bench)}")
+    if options.yes and complete and left:
+        raise UserError("Flagged hunks are written only from review.")
+    return 0 if complete else 1
+
+
+async def _write(bench: Workbench) -> bool:
+    from ..core.agent.unattended import write_if_proved
+    from ..core.checks.detect import install_command
+
+    writing = asyncio.create_task(write_if_proved(bench))
+    _on_stop(writing.cancel)
+    await asyncio.wait([writing])
+    if writing.cancelled() or (paths := writing.result()) is None:
+        return False
+    if line := install_command(bench.project, paths):
+        progress(f"! Dependencies may have changed. Install them with: {line}")
+    return True
+
+
+def _again(bench: Workbench, command: str = "") -> str:
+    """The command that takes this conversation up again, from where the person is."""
+    root = bench.project.root
+    move = "" if Path.cwd().is_relative_to(root) else f"cd {shlex.quote(str(root))} && "
+    return f"{move}agent-tui {command}--resume {bench.session.id}"
+
+
+def _on_stop(cancel: Callable[[], object]) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(stop, cancel)
+
+
+async def _ask(question: str, details: str) -> bool:
+    """Only someone at a terminal can say yes."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    # Nothing is left out, so that the yes is to the whole command.
+    progress(f"{visible(details)}\n{question} [y/N]")
+    loop, typed = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(sys.stdin, typed.set)
+    try:
+        await typed.wait()
+    finally:
+        loop.remove_reader(sys.stdin)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _print_json(event: events.Event) -> None:
+    result(events.encode(event).decode() + "\n")
+
+
+class _Reporter:
+    def __init__(self, *, answers: bool) -> None:
+        self._narrator = Narrator()
+        self._answers = answers
+
+    def tell(self, event: events.Event) -> None:
+        if isinstance(event, events.Replied) and (text := event.message.text.strip()):
+            if self._answers and not event.message.tool_calls:
+                result(f"{text}\n")
+            else:
+                progress(text)
+        if isinstance(event, events.Asked):
+            progress(questions_text(event))
+        if step := self._narrator.tell(event):
+            progress(str(step))
+        if isinstance(event, events.Checked):
+            for finding in event.findings[:_SHOWN_FINDINGS]:
+                progress(f"    {finding_text(finding)}")

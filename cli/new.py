@@ -1,0 +1,97 @@
+"""`agent-tui new`: a project from a description."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ..core.errors import UsageError
+from ..core.files import Project
+from ..core.git.command import git
+from ..core.llm.messages import Models
+from ..core.user_files import decode_text, read_text
+from .headless import Job, add_result_flags, carry_out, with_gateway
+from .options import add_model_flags
+from .output import progress
+
+EXAMPLES = """
+  agent-tui new todo "A command-line to-do list in Python"   leave it pending for review
+  agent-tui new --yes todo                                   take the description from todo/prompt, and write"""
+
+# Editors add a suffix unasked, and Windows then hides it.
+_PROMPT_FILES = ("prompt", "prompt.txt", "prompt.md", "main_prompt")
+_MATERIAL = ("", ".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".db", ".pdf", ".png", ".jpg", ".svg")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a new folder, or one that holds no code yet")
+    parser.add_argument("prompt", metavar="PROMPT", nargs="?", help="what to build, - for stdin; by default DIR/prompt")
+    add_result_flags(parser)
+    add_model_flags(parser)
+    parser.set_defaults(latest=False, resume=None)
+
+
+def main(options: Namespace) -> int:
+    return with_gateway(partial(run, options, description(options.folder, options.prompt)))
+
+
+def description(folder: Path, given: str | None) -> str:
+    if given is None:
+        text = _from_prompt_file(folder)
+    else:
+        text = decode_text(sys.stdin.buffer.read(), "The description") if given == "-" else given
+    if not text.strip():
+        hint = f'Say what to build, in {folder / "prompt"} or as in: agent-tui new {folder} "A to-do list in Python"'
+        raise UsageError("There is no description.", hint)
+    return text.strip()
+
+
+def _from_prompt_file(folder: Path) -> str:
+    """As in gpt-engineer, `prompt` may also be a folder of text files."""
+    found = {path.name.lower(): path for path in _entries(folder)}
+    path = next((found[name] for name in _PROMPT_FILES if name in found), None)
+    parts = [] if path is None else _entries(path) if path.is_dir() else [path]
+    return "\n\n".join(read_text(part).strip() for part in parts if not part.name.startswith("."))
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be used: {error.strerror}.", "Name a folder.") from None
+
+
+async def run(options: Namespace, task: str, models: Models) -> int:
+    folder: Path = options.folder
+    _refuse_a_project(folder)
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be made: {error.strerror}.", "Name another folder.") from None
+    project = Project(folder)
+    try:
+        status = await carry_out(Job(project, task, "generate"), options, models)
+    except UsageError:  # No conversation began, so none needs the folder to be resumed in.
+        with suppress(OSError):
+            for each in made:
+                each.rmdir()
+        raise
+    if (status or not options.yes) and (outer := Project.find(folder)) != project:
+        git(project.root, "init", "-q")
+        progress(f"! Ran git init in {folder}, or its review would be looked for in {outer.root}.")
+    return status
+
+
+def _refuse_a_project(folder: Path) -> None:
+    """Notes and data may be there already, for the new project to work on."""
+    paths = Project(folder).paths() if _entries(folder) else ()
+    if code := next((path for path in paths if not _is_material(path)), None):
+        raise UsageError(f"{folder} already holds {code}.", "Change it with agent-tui run, or name a new folder.")
+
+
+def _is_material(path: str) -> bool:
+    return path.startswith(".") or Path(path).suffix.lower() in _MATERIAL
