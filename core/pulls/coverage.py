@@ -1,6 +1,5 @@
 """How many of a change's own lines the tests run."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,8 +9,7 @@ from ..checks.verdict import Verdict
 from ..diff import diff_lines
 from ..review.change import Change
 from ..review.proposal import Proposal
-
-_TEST = re.compile(r"(^|/)(tests?/|__tests__/|spec/|test_[^/]*$|conftest\.py$)|[._](test|spec)\.\w+$")
+from ..review.weakening import _TEST_FILE  # pyright: ignore[reportPrivateUsage]
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def changed_lines(proposal: Proposal, verdict: Verdict) -> ChangedLines | None:
     if not measured:
         return None
     covered, missed, unreported = 0, dict[str, list[int]](), list[str]()
-    for change in (each for each in proposal.changes if not _TEST.search(each.path)):
+    for change in (each for each in proposal.changes if not _TEST_FILE.search(each.path)):
         added = set(_added(change))
         reports = [trial.coverage[change.path] for trial in verdict.trials if change.path in trial.coverage]
         ran = added & {line for report in reports for line in report.covered}

@@ -20,18 +20,19 @@ class Environment:
         self.shortfall = ""
         """Why dependencies may be missing."""
 
-    async def prepare(self) -> None:
+    async def prepare(self, setup: str = "") -> None:
         """Installs once, and again whenever the proposal changes what is declared."""
         bench, review = self._bench, self._bench.review
-        if self._installed_for == self._manifests():
+        if self._installed_for == self._manifests(review.proposal.files):
             return
         before, self.shortfall = review.proposal, ""
         earlier = _installs(bench.session.events[: bench.session.restored]) if self._installed_for is None else []
-        for line in dict.fromkeys(filter(None, (install_command(review.view, review.view.paths()), *earlier))):
+        declared = setup or install_command(review.view, review.view.paths())
+        for line in dict.fromkeys(filter(None, (declared, *earlier))):
             await self._install(line)
         if not self._manifests(before.files):  # A lock file belongs in the change only if the dependencies do.
             review.go_back(before)
-        self._installed_for = self._manifests()
+        self._installed_for = self._manifests(review.proposal.files)
 
     async def _install(self, line: str) -> None:
         try:
@@ -44,10 +45,8 @@ class Environment:
             raise UserError(f"The dependencies cannot be installed with {line}:", excerpt(run.text, 1000))
         self._bench.session.emit(Notice(self.shortfall, "warning"))
 
-    def _manifests(self, files: Files | None = None) -> Files:
-        review = self._bench.review
-        files = review.proposal.files if files is None else files
-        return {path: file for path, file in files.items() if install_command(review.view, [path])}
+    def _manifests(self, files: Files) -> Files:
+        return {path: file for path, file in files.items() if install_command(self._bench.review.view, [path])}
 
 
 def _installs(events: Sequence[Event]) -> list[str]:

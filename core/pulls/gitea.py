@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
@@ -18,13 +19,13 @@ class GiteaForge(Forge):
 
     async def _find(self, head: str, base: str) -> Pull | None:
         response = await self._send("GET", f"pulls/{quote(base, safe='')}/{quote(head)}")
-        return None if response.status_code == httpx.codes.NOT_FOUND else Pull.from_json(self._read(response))
+        return None if response.status_code == HTTPStatus.NOT_FOUND else Pull.from_json(self._read(response))
 
     async def _create(self, head: str, base: str, title: str, body: str, draft: bool) -> Pull:
         wanted = {"head": head, "base": base, "title": f"WIP: {title}" if draft else title, "body": body}
         response = await self._send("POST", "pulls", wanted)
         for pause in _PAUSES:
-            if response.status_code == httpx.codes.NOT_FOUND:
+            if response.status_code == HTTPStatus.NOT_FOUND:
                 await asyncio.sleep(pause)
                 response = await self._send("POST", "pulls", wanted)
         return Pull.from_json(self._read(response))

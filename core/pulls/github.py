@@ -15,7 +15,8 @@ from .hosts import GITHUB
 
 _BETWEEN_WRITES = 1
 _RETRIES = 3
-_LONGEST_WAIT = timedelta(minutes=10)
+_MINUTE = timedelta(minutes=1)
+_LONGEST_WAIT = 10 * _MINUTE
 # The latest that every supported Enterprise server knows.
 _VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
 
@@ -67,10 +68,11 @@ class GitHubForge(Forge):
     async def _read(self, request: Awaitable[Response[Any, Any]]) -> Any:
         try:
             return (await request).json()
-        except RateLimitExceeded as error:
-            minutes = error.retry_after // timedelta(minutes=1) + 1
-            raise ForgeError("GitHub's rate limit is used up.", f"Try again in {minutes} min.") from None
         except RequestFailed as error:
+            if (wait := _wait_after(error)) is not None:
+                raise ForgeError(
+                    "GitHub's rate limit is used up.", f"Try again in {wait // _MINUTE + 1} min."
+                ) from None
             raise self._refusal(error.response.status_code, _complaint(error.response)) from None
         except (GitHubException, ValueError) as error:
             raise self._unreachable(error) from None
@@ -78,9 +80,17 @@ class GitHubForge(Forge):
 
 def _after_rate_limit(error: GitHubException, retries: int) -> RetryOption:
     """Nothing else is sent again blindly, since it may have taken effect."""
-    if isinstance(error, RateLimitExceeded) and retries < _RETRIES and error.retry_after <= _LONGEST_WAIT:
-        return RetryOption(True, error.retry_after)
-    return RetryOption(False)
+    wait = _wait_after(error)
+    return RetryOption(wait is not None and wait <= _LONGEST_WAIT and retries < _RETRIES, wait)
+
+
+def _wait_after(error: GitHubException) -> timedelta | None:
+    """None unless it is a rate limit. githubkit misses a secondary one that comes without headers."""
+    if isinstance(error, RateLimitExceeded):
+        return error.retry_after
+    if isinstance(error, RequestFailed) and error.response.status_code in (403, 429):
+        return _MINUTE if "rate limit" in error.response.text else None
+    return None
 
 
 def _complaint(response: Response[Any, Any]) -> str:

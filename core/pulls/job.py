@@ -1,6 +1,7 @@
 """What the steps of one job share within a process. All of it can be made again from the Progress and the log."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -87,6 +88,9 @@ class _NoWrites:
 
     def begin(self, entry: Entry) -> None:
         raise UserError("A job's changes go to its branch, not to its clone.")
+
+    def standing(self) -> Iterator[Entry]:
+        return iter(())
 
     def unfinished(self) -> None: ...
 

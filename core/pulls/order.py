@@ -11,7 +11,7 @@ from ..session.events import Question
 
 
 class Suite(Struct, frozen=True):
-    """`serve` starts the project's service. `health` is a URL that answers, or a command that succeeds, once it is up."""
+    """`serve` starts the service. `health` is a URL that answers, or a command that succeeds, once it is up."""
 
     kind: Literal["unit", "integration", "api"]
     command: str
@@ -32,6 +32,8 @@ class PullOrder(Struct, frozen=True):
     allow_untested: bool = False
     suites: tuple[Suite, ...] = ()
     answers: tuple[str, ...] = ()
+    setup: str = ""
+    """The command that installs the dependencies, in place of the one that would be detected."""
 
 
 class Progress(Struct, frozen=True, kw_only=True):

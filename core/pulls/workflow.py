@@ -69,7 +69,7 @@ async def _plan(job: PullJob, progress: Progress) -> Progress:
 
 async def _code(job: PullJob, progress: Progress) -> Progress:
     bench = await job.contained(progress)
-    await bench.part(Environment).prepare()
+    await bench.part(Environment).prepare(job.order.setup)
     await take_turn(bench, "follow_plan", "Carry out the plan.")
     _require_change(bench)
     return progress
@@ -79,7 +79,7 @@ async def _test(job: PullJob, progress: Progress) -> Progress:
     bench = await job.contained(progress)
     examiner = bench.part(Examiner)
     examiner.suites = job.order.suites
-    await bench.part(Environment).prepare()
+    await bench.part(Environment).prepare(job.order.setup)
     await take_turn(bench, "tester", "Test the change.")
     _require_change(bench)
     verdict = await examiner.judge()

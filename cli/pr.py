@@ -1,0 +1,143 @@
+"""`agent-tui pr`: from a requirement to a tested pull request."""
+
+import asyncio
+import sys
+import uuid
+from argparse import ArgumentParser, Namespace
+from contextlib import aclosing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from ..core.errors import UsageError, UserError
+from ..core.files import Project
+from ..core.git.command import GitError, git
+from ..core.llm.messages import Models
+from ..core.pulls.order import Progress, PullOrder, Suite
+from ..core.user_files import decode_text
+from ..memory.disk import DiskMemory
+from .headless import _ask, _on_stop, _Reporter, with_gateway  # pyright: ignore[reportPrivateUsage]
+from .options import add_model_flags, current_project, setting_flags
+from .output import progress, result
+
+if TYPE_CHECKING:
+    from ..core.pulls.job import PullJob
+
+EXAMPLES = """
+  agent-tui pr "Add GET /status, which gives the version" --install always
+  agent-tui pr "Reject negative prices" --repo https://github.com/OWNER/NAME --label bug --draft
+  agent-tui pr - --dry-run < requirement.md
+  agent-tui pr "Add GET /status" --test ".venv/bin/pytest tests/unit" --api-test "pytest tests/api" \\
+      --serve "uvicorn shop:app --port 8000" --health http://127.0.0.1:8000/health"""
+
+_NEEDS_CLARIFICATION = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK", help="the requirement, or - to read it from stdin")
+    parser.add_argument("--repo", metavar="URL", help="what to clone; by default this project's origin")
+    parser.add_argument("--base", metavar="BRANCH", default="", help="by default the repository's default branch")
+    for name, value, summary in (
+        ("answer", "TEXT", "answer a question of an earlier run"),
+        ("label", "NAME", "add this label"),
+        ("reviewer", "NAME", "ask this person to review"),
+    ):
+        parser.add_argument(f"--{name}", metavar=value, action="append", default=[], help=f"{summary} (repeatable)")
+    parser.add_argument("--setup", metavar="CMD", default="", help="installs the dependencies; by default detected")
+    parser.add_argument("--draft", action="store_true", help="open it as a draft")
+    parser.add_argument("--dry-run", action="store_true", help="print the description and the diff, and push nothing")
+    parser.add_argument("--allow-untested", action="store_true", help="publish even if there are no tests to run")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    suites = parser.add_argument_group("suites that need the project's service")
+    suites.add_argument("--integration-test", metavar="CMD", help="the integration tests")
+    suites.add_argument("--api-test", metavar="CMD", help="the API tests")
+    suites.add_argument("--serve", metavar="CMD", default="", help="starts the service, and keeps running")
+    suites.add_argument("--health", metavar="URL|CMD", default="", help="answers, or succeeds, once it is up")
+    add_model_flags(parser)
+
+
+def main(options: Namespace) -> int:
+    commands = (("integration", options.integration_test), ("api", options.api_test))
+    suites = tuple(Suite(kind, line, options.serve, options.health) for kind, line in commands if line is not None)
+    if (options.serve or options.health) and not suites:
+        raise UsageError("--serve and --health need a suite.", "Add --integration-test or --api-test.")
+    order = PullOrder(
+        task=decode_text(sys.stdin.buffer.read(), "The task") if options.task == "-" else options.task,
+        repository=_address(options.repo, Path.cwd()) if options.repo else _origin(current_project()),
+        base=options.base,
+        labels=tuple(options.label),
+        reviewers=tuple(options.reviewer),
+        draft=options.draft,
+        dry_run=options.dry_run,
+        allow_untested=options.allow_untested,
+        suites=suites,
+        setup=options.setup,
+        answers=tuple(options.answer),
+    )
+    return with_gateway(partial(run, order, options))
+
+
+async def run(order: PullOrder, options: Namespace, models: Models) -> int:
+    from ..core.pulls.workflow import PullJob, check_order
+    from ..core.settings import load_settings
+
+    check_order(order)
+    with TemporaryDirectory(prefix="agent-tui-pr-") as name:
+        # With --repo, the settings and sessions of the project that the user happens to be in play no part.
+        project = Project(Path(name)) if options.repo else current_project()
+        settings = load_settings(project.root, setting_flags(options)).settings
+        settings.model_spec()
+        log, tell = DiskMemory().create(project), _Reporter(answers=False).tell
+        async with aclosing(PullJob(uuid.uuid4().hex, order, settings, models, log, Path(name), tell, _ask)) as job:
+            working = asyncio.create_task(_work(job))
+            _on_stop(working.cancel)
+            await asyncio.wait([working])
+    if working.cancelled():
+        raise UserError("Stopped.")
+    return _conclude(working.result(), as_json=options.json)
+
+
+async def _work(job: "PullJob") -> Progress:
+    from ..core.pulls.workflow import STEPS
+
+    state = Progress()
+    for status, step in STEPS:
+        if not state.outcome:
+            progress(f"{status.capitalize()}…")
+            state = await step(job, state)
+    return state
+
+
+def _conclude(state: Progress, *, as_json: bool) -> int:
+    import msgspec
+
+    if as_json:
+        result(f"{msgspec.json.encode(state).decode()}\n")
+    elif state.outcome == "failed":
+        result(state.diff)
+    elif state.commit:
+        result(f"{state.url or state.branch}\n")
+    elif state.outcome == "done":
+        result(f"# {state.title}\n\n{state.description}\n{state.diff}")
+    for warning in state.warnings:
+        progress(f"! {warning}")
+    if state.outcome == "failed":
+        raise UserError(state.reason)
+    if state.outcome == "needs_clarification":
+        progress(f'{state.reason} Run again with --answer "…", or with a clearer task.')
+        return _NEEDS_CLARIFICATION
+    if state.reason:
+        progress(state.reason)
+    return 0
+
+
+def _origin(project: Project) -> str:
+    try:
+        return _address(git(project.root, "config", "--get", "remote.origin.url"), project.root)
+    except GitError:
+        raise UsageError(f"{project.root} has no remote named origin.", "Name the repository with --repo.") from None
+
+
+def _address(given: str, start: Path) -> str:
+    return given if ":" in given.partition("/")[0] else str(start / given)
