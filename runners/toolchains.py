@@ -30,11 +30,17 @@ _GO_MODULES = "go/pkg/mod/cache/download"
 
 
 def manager_variables() -> dict[str, str]:
-    folders = {name: os.environ.get(name) or str(Path.home() / usual) for name, usual in _MANAGERS.items()}
+    folders = {name: os.environ.get(name) or _installed_at(usual) for name, usual in _MANAGERS.items()}
     found = {name: folder for name, folder in folders.items() if os.access(folder, os.X_OK)}
     if os.access(modules := Path.home() / _GO_MODULES, os.X_OK):
         found["GOPROXY"] = f"file://{modules},{os.environ.get('GOPROXY', 'https://proxy.golang.org,direct')}"
     return found
+
+
+def _installed_at(usual: str) -> str:
+    """PATH may lead into another user's home folder, as after sudo or with HOME changed."""
+    on_path = (folder.partition(f"/{usual}/") for folder in os.get_exec_path())
+    return next((f"{home}/{usual}" for home, found, _ in on_path if found), str(Path.home() / usual))
 
 
 def toolchains(root: Path) -> list[Path]:

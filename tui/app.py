@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -20,6 +21,7 @@ from textual.screen import Screen
 
 from ..core.errors import UserError
 from ..core.text import plain
+from . import attention
 from .approval_bar import ApprovalBar
 from .chat.pane import ChatPane
 from .chat.prompt import Prompt, Suggestion
@@ -78,6 +80,7 @@ class WorkbenchApp(Reporting, App[None]):
             self.register_theme(theme)
         self.theme = THEMES[0].name
         self.failure: UserError | None = None
+        self._turn_began = time.monotonic()
         self.opened = asyncio.Event()
         self._launch, self._gateway, self._owns_gateway = launch, gateway, gateway is None
 
@@ -115,6 +118,7 @@ class WorkbenchApp(Reporting, App[None]):
         if not self.is_headless:
             for stop in (signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(stop, self.exit)
+        self.attempt(self.desk.settle_in)
         await self._greet()
 
     def _make_desk(self) -> "Desk":
@@ -154,7 +158,7 @@ class WorkbenchApp(Reporting, App[None]):
     def _show_session(self) -> None:
         for pane in self.panes:
             pane.attach(self.desk.agent)
-        self.desk.bench.approve = self._approvals.ask
+        self.desk.bench.approve = self._ask_approval
         self.status_bar.bench = self.desk.bench
         self.status_bar.refresh()
         self._stop_listening = self.desk.bench.session.listen(self._show)
@@ -162,14 +166,29 @@ class WorkbenchApp(Reporting, App[None]):
     def _show(self, event: "Event") -> None:
         for pane in self.panes:
             pane.show(event)
-        if event.id:
-            self.status_bar.refresh()
+        if not event.id:
+            return
+        from ..core.session.events import Prompted, TurnEnded
+
+        self.status_bar.refresh()
+        if isinstance(event, Prompted):
+            self._turn_began = time.monotonic()
+        elif isinstance(event, TurnEnded) and event.outcome != "cancelled":
+            self._call_back("The agent has finished its turn.")
+
+    async def _ask_approval(self, question: str, details: str) -> bool:
+        self._call_back("A question waits for you.")
+        return await self._approvals.ask(question, details)
+
+    def _call_back(self, words: str) -> None:
+        if self.desk.bench.settings.notify and time.monotonic() - self._turn_began >= attention.LONG_TURN:
+            self.attempt(attention.call_for_attention, self, words)
 
     def on_prompt_sent(self, message: Prompt.Sent) -> None:
         text = f"/run {message.text[1:]}" if message.text.startswith("!") else message.text
         first = text.split()[0]
         is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
-        self.attempt(self._command if is_command else self._send, text)
+        self.attempt(self._command if is_command else self.send, text)
 
     def on_files_pane_listed(self) -> None:
         self.chat.prompt.update_suggestions()
@@ -193,14 +212,18 @@ class WorkbenchApp(Reporting, App[None]):
 
         await run_command(self, line)
 
-    async def _send(self, text: str) -> None:
+    async def send(self, text: str, mode: str = "improve") -> None:
         await self.opened.wait()
         try:
             if not self.desk.bench.settings.model:
                 await self._command("/model")
-            self.desk.agent.send(text)
+            if mode != "improve":
+                self.desk.require_idle()
+            self.desk.agent.send(text, mode=mode)
         except UserError:
-            self.chat.prompt.give_back(text)
+            self.chat.prompt.give_back(
+                text if mode == "improve" else self.chat.prompt.sent[-1] if self.chat.prompt.sent else ""
+            )
             raise
 
     def _suggest(self, word: str) -> list[Suggestion]:
@@ -209,9 +232,10 @@ class WorkbenchApp(Reporting, App[None]):
             return [Suggestion(f'@"{path}"' if " " in path else f"@{path}") for path in paths]
         if not self.opened.is_set():
             return []
-        from .commands import COMMANDS
+        from .commands import summaries
 
-        return [Suggestion(name, each.summary) for name, each in COMMANDS.items() if name.startswith(word)]
+        found = [Suggestion(name, summary) for name, summary in summaries(self).items() if name.startswith(word)]
+        return sorted(found, key=lambda suggestion: suggestion.text != word)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from .commands import COMMANDS

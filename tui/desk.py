@@ -1,15 +1,22 @@
 """What the workbench has open: the settings, the gateway and one conversation."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 from ..core.agent.agent import Agent
 from ..core.errors import UserError
 from ..core.llm.gateway import Gateway
+from ..core.repo_map.service import RepoMap
+from ..core.rewind import Reach, rewind
+from ..core.session.events import Prompted
 from ..core.session.log import SessionLog
 from ..core.settings import load_settings, save_user_settings
+from ..core.stats.telemetry import report
 from ..core.workbench import Workbench
 from ..memory.disk import DiskMemory
+from ..memory.retention import tidy
 from .launch import Launch
 
 
@@ -23,20 +30,53 @@ class Desk:
         self._settings, self.untrusted = loaded.settings, loaded.untrusted
         resumes = launch.resume or (launch.latest and self.memory.sessions(self.project))
         log = self.memory.open(self.project, launch.resume, fork=launch.fork) if resumes else None
+        self.drafts: dict[str, str] = {}
+        """What the person wrote and could not be used yet, to offer again."""
         self.agent = self._agent_for(log or self.memory.create(self.project))
 
     @property
     def bench(self) -> Workbench:
         return self.agent.bench
 
-    async def switch(self, session_id: str | None) -> None:
-        """To that conversation, or to a new one."""
+    def require_idle(self) -> None:
         if self.agent.busy:
             raise UserError("The model is still working.", "Wait for it, or cancel with Esc.")
-        log = self.memory.open(self.project, session_id) if session_id else self.memory.create(self.project)
-        earlier, self.agent = self.bench, self._agent_for(log)
-        await earlier.aclose()
+
+    async def settle_in(self) -> None:
+        """Work that the first message would otherwise wait for, or that nobody waits for."""
+        await asyncio.to_thread(tidy, self.memory, self._settings, keep=self.bench.session.id)
+        if self._settings.model and self._settings.map_tokens:
+            self.bench.part(RepoMap).warm()
+
+    async def switch(self, session_id: str | None, *, fork: bool = False) -> None:
+        """To that conversation, or to a new one."""
+        self.require_idle()
+        project = self.project
+        await self._take(
+            self.memory.open(project, session_id, fork=fork) if session_id else self.memory.create(project)
+        )
+
+    async def rewind(self, turn: Prompted, reach: Reach) -> None:
+        self.require_idle()
+        log = self.memory.open(self.project, self.bench.session.id, fork=True)
+        with closing(log):
+            rewind(self.project, log, self.memory.journal(self.project), turn, reach)
+        await self.switch(log.id)
+
+    async def _take(self, log: SessionLog) -> None:
+        earlier, self.agent, self.drafts = self.bench, self._agent_for(log), {}
+        await self._leave(earlier)
         self._switched()
+
+    async def _leave(self, bench: Workbench) -> None:
+        await bench.aclose()
+        await report(bench.settings, bench.session.events[bench.session.restored :])
+
+    def use(self, **flags: Any) -> None:
+        """As if they had been given as flags."""
+        load_settings(self.project.root, self._flags | flags)
+        self._flags |= flags
+        self.reload_settings()
 
     def reload_settings(self) -> None:
         loaded = load_settings(self.project.root, self._flags)
@@ -52,7 +92,7 @@ class Desk:
     async def close(self) -> None:
         self.agent.cancel()
         await self.agent.wait()
-        await self.bench.aclose()
+        await self._leave(self.bench)
 
     def _agent_for(self, log: SessionLog) -> Agent:
         return Agent(Workbench.open(self.project, self._settings, self.gateway, log, self.memory.journal(self.project)))

@@ -20,6 +20,10 @@ _LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 _UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
+class NothingToCommit(UserError):
+    pass
+
+
 @dataclass(frozen=True)
 class Stored:
     """The files of a commit, or with an empty `revision` of the index, as a checkout would give them."""
@@ -52,6 +56,12 @@ def uncommitted_writes(events: Sequence[Event], journal: Journal) -> list[Entry]
     return [entry for entry in reversed(found) if entry]
 
 
+def has_uncommitted(project: Project, events: Sequence[Event], journal: Journal) -> bool:
+    with suppress(NothingToCommit):
+        return bool(changes_to_commit(project, uncommitted_writes(events, journal)))
+    return False
+
+
 def changes_to_commit(project: Project, writes: Sequence[Entry]) -> tuple[Change, ...]:
     """What these writes, oldest first, would change in HEAD."""
     _check_state(project)
@@ -63,7 +73,7 @@ def changes_to_commit(project: Project, writes: Sequence[Entry]) -> tuple[Change
             if folder != project.root and folder.is_relative_to(project.root) and (folder / ".git").exists():
                 raise UserError(f"{change.path} belongs to the repository in {folder}.", "Commit it from there.")
     if not (kept := tuple(change for change in changes if change.before or not _is_ignored(project, change.path))):
-        raise UserError("Nothing that this conversation wrote is left to commit.")
+        raise NothingToCommit("Nothing that this conversation wrote is left to commit.")
     return kept
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from ..edits import Placed, syntax_error
+from ..edits.placing.by_hand import BY_HAND
 from .change import Change
 from .hunk import Flag, FlagKind, Hunk
 from .weakening import weakened_tests
@@ -43,7 +44,7 @@ def _staged_ranges(change: Change) -> Iterator[tuple[Hunk, int, int]]:
 def _lenient(change: Change, placed: Iterable[Placed]) -> Iterator[Finding]:
     ranges = list(_staged_ranges(change))
     for edit in placed:
-        if edit.lenient and edit.path == change.path:
+        if edit.lenient and edit.strategy != BY_HAND and edit.path == change.path:
             flag = Flag("lenient", f"Placed leniently ({edit.strategy}).")
             yield from ((hunk, flag) for hunk, a, b in ranges if hunk.whole or (a <= edit.end and edit.start <= b))
 

@@ -121,7 +121,7 @@ class Sandbox:
         finally:
             await self.stop(run.id)
         if run.task.cancelled():
-            raise UserError(f"The user stopped {line}.")
+            raise UserError(f"{line} was stopped by hand.")
         run.task.result()
         return run
 

@@ -48,7 +48,9 @@ def figures_of(sessions: Iterable[Sequence[Event]]) -> Figures:
     sessions = [session for session in sessions if session]
     every = [event for session in sessions for event in session]
     turns = [turn for session in sessions for turn in _turns(session)]
-    paid = (each for each in every if isinstance(each, events.Replied | events.Compacted | events.Ranked))
+    paid = (
+        each for each in every if isinstance(each, events.Replied | events.Compacted | events.Ranked | events.Drafted)
+    )
     usage = sum((each.usage for each in paid), Usage())
     staged = _only(events.Staged, every)
     decisions = Counter(decision for session in sessions for decision in _last_decisions(session))

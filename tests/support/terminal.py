@@ -16,7 +16,8 @@ class Terminal:
 
     def tmux(self, *arguments, check=True, text=None):
         command = ["tmux", "-u", "-f", os.devnull, "-S", str(self.socket), *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=check, input=text).stdout
+        # Importing readline sets COLUMNS behind the back of os.environ.
+        return subprocess.run(command, capture_output=True, text=True, check=check, input=text, env=os.environ).stdout
 
     def launch(self, *arguments, program=AGENT_TUI):
         noting_pid = ["sh", "-c", 'echo $$ > "$0"; exec "$@"', f"{self.socket}.pid"]

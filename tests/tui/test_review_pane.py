@@ -114,10 +114,10 @@ async def test_scrolling_away_takes_the_cursor_along(launch):
 
 async def test_keys_are_rebound(launch, shop, home):
     (home / ".config/agent-tui").mkdir(parents=True)
-    (home / ".config/agent-tui/config.toml").write_text('[keys]\n"review.accept" = "o"\n')
+    (home / ".config/agent-tui/config.toml").write_text('[keys]\n"review.accept" = "z"\n')
     async with launch(reply=shop.reply) as screen:
-        await screen.sees("o accept")
-        await screen.press("y", "o")
+        await screen.sees("z accept")
+        await screen.press("y", "z")
         assert screen.decisions == ["accepted", "pending"]
 
 

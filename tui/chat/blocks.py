@@ -1,17 +1,19 @@
 """All that the chat shows besides the model's answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from ...core.text import count, plain
+from ...core.session.events import PlanStep
+from ...core.text import count, plain, visible
 from ..drawing import hanging, line
 from ..feed import Block
 from ..palette import Palette
 
 _SHOWN_LINES = 200
+_PLAN_MARKS = {"": ("○", "quiet"), "started": ("▸", "warning"), "done": ("✓", "good"), "failed": ("✗", "bad")}
 
 
 @dataclass(eq=False)
@@ -64,6 +66,23 @@ class Remark(Block):
     def draw(self, width: int, palette: Palette) -> list[Strip]:
         style = palette.tone(self.tone)
         return [Strip.blank(0), *hanging(Text(f"{self.mark} ", style), Text(_bounded(self.text), style), width)]
+
+
+@dataclass(eq=False)
+class Plan(Block):
+    steps: tuple[PlanStep, ...]
+    states: dict[int, str] = field(default_factory=dict[int, str])
+
+    def draw(self, width: int, palette: Palette) -> list[Strip]:
+        rows = [Strip.blank(0), line(Text("Plan", palette.primary + Style(bold=True)), width)]
+        for number, step in enumerate(self.steps, 1):
+            mark, tone = _PLAN_MARKS[self.states.get(number, "")]
+            details = [", ".join(step.files), f"$ {step.check}" * bool(step.check)]
+            body = Text.assemble(
+                plain(step.title), *((f"\n{visible(each)}", palette.muted) for each in details if each)
+            )
+            rows += hanging(Text(f"{mark} {number}. ", palette.tone(tone)), body, width)
+        return rows
 
 
 def _bounded(text: str) -> str:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from ...core.errors import UserError
 from ...core.session import events
 from ...core.session.log import SessionLog
-from ...core.session.narration import MARKS, Narrator, questions_text
+from ...core.session.narration import MARKS, Narrator, contender_text, questions_text
 from ...core.text import count
 from ..feed import Block, Feed
-from .blocks import Folded, Remark, Said
+from .blocks import Folded, Plan, Remark, Said
 from .markdown import Splitter
 
 # More output than this can push a command's heading, with its failure, off a small screen.
@@ -25,6 +25,7 @@ class History:
         self._answer = Splitter()
         self._shown = 0
         self._thoughts: Folded | None = None
+        self._plan: Plan | None = None
         self.opened = False
 
     def take(self, event: events.Event) -> None:
@@ -60,11 +61,23 @@ class History:
                 if event.status and shown.body.count("\n") > _LINES_IN_SIGHT:
                     shown.body = f"{shown.body.rstrip()}\n✗ {step.outcome}"
                 self._feed.changed(shown)
-            case events.Checked() | events.Blamed() if step:
+            case events.Planned():
+                self._plan = Plan(event.steps)
+                self._feed.add(self._plan)
+            case events.PlanAdvanced() if self._plan and step:
+                self._plan.states[event.step] = event.state
+                self._feed.changed(self._plan)
+                if event.state != "done":
+                    self._feed.add(Remark(MARKS[step.tone], step.title.capitalize(), step.tone))
+            case events.Ranked():
+                for index, each in enumerate(event.contenders):
+                    shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
+                    self._feed.add(Remark(f"{index + 1}.", contender_text(each) + " · in review" * shown, tone))
+            case events.Checked() | events.Blamed() | events.Compacted() if step:
                 self._feed.add(Remark(MARKS[step.tone], f"{step.title}  {step.outcome}".strip(), step.tone))
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))
-            case events.Written() | events.Notice() | events.TurnEnded() if step:
+            case events.Written() | events.Committed() | events.Notice() | events.TurnEnded() if step:
                 self._feed.add(Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone))
             case _:
                 pass

@@ -64,6 +64,7 @@ class ChatPane(Pane):
             if isinstance(event, Prompted):
                 self.prompt.sent.append(event.text)
         self._take_queue_back()
+        self._offer_answers(agent)
         self._show_activity()
 
     def show(self, event: "Event") -> None:
@@ -93,6 +94,8 @@ class ChatPane(Pane):
                 self.call_later(self._take_queue_back)
             case _:
                 pass
+        if self.agent and isinstance(event, events.TurnEnded | events.Planned):
+            self._offer_answers(self.agent)
         self._show_activity()
 
     def enter(self) -> None:
@@ -100,6 +103,7 @@ class ChatPane(Pane):
 
     def back(self) -> bool:
         if self.prompt.suggestions:
+            self.prompt.offer_choices([])
             self.prompt.offer([])
         elif self.agent and self.agent.busy:
             self.agent.cancel()
@@ -138,6 +142,20 @@ class ChatPane(Pane):
         from ..outside import edit_outside
 
         self.prompt.put(edit_outside(self, self.prompt.text, "message.md").rstrip("\n"))
+
+    def _offer_answers(self, agent: "Agent") -> None:
+        """To the questions or the plan with which the latest turn ended."""
+        from ...core.session.events import Asked, Planned, Prompted
+
+        latest = next(
+            (e for e in reversed(agent.bench.session.events) if isinstance(e, Asked | Planned | Prompted)), None
+        )
+        choices: list[list[Suggestion]] = []
+        if isinstance(latest, Asked):
+            choices = [[Suggestion(option) for option in question.options] for question in latest.questions]
+        elif isinstance(latest, Planned):
+            choices = [[Suggestion("/approve", "Carry it out"), Suggestion("/edit-plan", "Change it first")]]
+        self.prompt.offer_choices([] if agent.busy else choices)
 
     def _take_queue_back(self) -> None:
         if self.agent and not self.agent.busy and (queue := self.agent.take_queue()):

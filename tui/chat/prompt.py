@@ -49,6 +49,7 @@ class Prompt(TextArea):
         self.sent: list[str] = []
         self.suggestions: list[Suggestion] = []
         self.chosen = 0
+        self._choices: list[list[Suggestion]] = []
         self._suggest = suggest
         self._recalled = 0
         self._draft = ""
@@ -66,12 +67,19 @@ class Prompt(TextArea):
             self.suggestions, self.chosen = suggestions, 0
             self.post_message(self.Suggested())
 
+    def offer_choices(self, choices: list[list[Suggestion]]) -> None:
+        """Ready answers, one list for each line of the message. They show while that line is empty."""
+        self._choices = choices
+        self.update_suggestions()
+
     def on_text_area_changed(self) -> None:
         self.update_suggestions()
 
     def update_suggestions(self) -> None:
         word = self._word()
-        self.offer(self._suggest(word) if word and not self._recalled else [])
+        row = self.cursor_location[0]
+        ready = self._choices[row] if row < len(self._choices) and not self.document[row] else []
+        self.offer([] if self._recalled else self._suggest(word) if word else ready)
 
     async def on_key(self, event: events.Key) -> None:
         """Textual runs bindings out of turn with typed letters, so a quick Enter would send half a message."""
@@ -89,13 +97,16 @@ class Prompt(TextArea):
             self.replace("\n", (row, column - 1), (row, column))
             return
         if self.suggestions and self._word() != self.suggestions[self.chosen].text:
-            is_file = self._word().startswith("@")
+            word = self._word()
             self.action_complete()
-            if is_file:
+            more_to_answer = not word and row + 1 < len(self._choices)
+            if more_to_answer:
+                self.action_newline()
+            if word.startswith("@") or more_to_answer:
                 return
         if text := self.text.strip():
             self.sent.append(text)
-            self._recalled = 0
+            self._recalled, self._choices = 0, []
             self.text = ""
             self.offer([])
             self.post_message(self.Sent(text))

@@ -67,5 +67,5 @@ async def jobs(app: "WorkbenchApp", _: str) -> None:
 
 
 @command("/heal [HINT]", "Have the model mend failing checks")
-def heal(app: "WorkbenchApp", hint: str) -> None:
-    app.desk.agent.send(hint or "Make the checks pass.", mode="heal")
+async def heal(app: "WorkbenchApp", hint: str) -> None:
+    await app.send(hint or "Make the checks pass.", "heal")

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
+from ...core.text import plain
 from .dialog import Dialog
 
 
@@ -25,16 +26,22 @@ class AskLine(Dialog[str]):
         self.dismiss(message.value.strip())
 
 
-class AskPaste(Dialog[str]):
+class AskText(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "confirm", priority=True)]
     KEYS = "^S confirms · Esc cancels"
 
-    def body(self) -> Iterable[Widget]:
-        yield TextArea()
+    def __init__(self, title: str, note: str, text: str = "") -> None:
+        super().__init__(title, note)
+        self._field = TextArea(plain(text))
 
-    def on_paste(self, _: events.Paste) -> None:
-        self.call_later(self.action_confirm)
+    def body(self) -> Iterable[Widget]:
+        yield self._field
 
     def action_confirm(self) -> None:
         if self.is_current:
-            self.dismiss(self.query_one(TextArea).text)
+            self.dismiss(self._field.text)
+
+
+class AskPaste(AskText):
+    def on_paste(self, _: events.Paste) -> None:
+        self.call_later(self.action_confirm)

@@ -41,6 +41,6 @@ class Help(Dialog[None]):
         for usage, summary in self._commands.items():
             table.add_row(Text(usage, palette.primary), Text(summary))
         rebinding = Text(
-            '\nTo rebind a key, put its grey name in your settings: [keys] "review.accept" = "o"', palette.muted
+            '\nTo rebind a key, put its grey name in your settings: [keys] "review.accept" = "z"', palette.muted
         )
         yield VerticalScroll(Static(table), Static(rebinding))

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 
 from ...core.errors import UserError
 from ...core.text import count
+from ..keys import key_for
 from ..pane import PROVING, Pane, RunCommand
 from ..reporting import app_of
 from .view import DiffView
@@ -48,6 +49,7 @@ class ReviewPane(Pane):
         _Key("r", "retry", "Send unplaced edits back to the model", id="review.retry"),
         _Key("t", "test", "Test the accepted hunks in the sandbox", id="review.test"),
         _Key("b", "blame", "Find the hunk that breaks the tests", id="review.blame"),
+        _Key("o", "command('/candidates')", "Switch to another candidate", id="review.candidates"),
         _Key("w", "write", "Write the accepted hunks", id="review.write"),
         _Key("question_mark", "command('/help')", "Help", id="review.help"),
         *(_Key(str(number), f"place({number})") for number in range(1, 9)),
@@ -92,9 +94,9 @@ class ReviewPane(Pane):
         self._update()
 
     def show(self, event: "Event") -> None:
-        from ...core.session.events import Blamed, Checked, Decided, ProposalChanged, Written
+        from ...core.session.events import Blamed, Checked, Decided, ProposalChanged, Ranked, Written
 
-        if isinstance(event, Decided | ProposalChanged | Checked | Blamed | Written):
+        if isinstance(event, Decided | ProposalChanged | Checked | Blamed | Ranked | Written):
             self._verdict.take(event)
             self._update()
 
@@ -194,6 +196,8 @@ class ReviewPane(Pane):
         written = self._review.write()
         wrote = f"{count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}"
         self.notify(f"Wrote {wrote}. /undo takes it back.")
+        if not self._review.proposal:
+            self.call_later(app_of(self).run_action, "enter('chat')")
         if line := install_command(self._bench.project, written.paths):
             self._bench.session.emit(Notice(f"The dependencies changed. To install them for real, run: {line}"))
 
@@ -262,10 +266,17 @@ class ReviewPane(Pane):
         self.view.go(next(waiting, self.view.cursor))
 
     def _update(self) -> None:
+        from ...core.agent.candidates import open_ranking
+
         proposal = self._review.proposal
         self.view.show(proposal, self._verdict.blamed)
         accepted, rejected, left = (len(proposal.decided(each)) for each in ("accepted", "rejected", "pending"))
         tally = {"accepted": accepted, "rejected": rejected, "left": left, "not placed": len(proposal.unplaced)}
         self.border_title = "Review  " + " · ".join(f"{number} {word}" for word, number in tally.items() if number)
+        if ranking := open_ranking(self._bench.session.events):
+            others = (
+                f"candidate {ranking.shown + 1} of {len(ranking.contenders)}: {key_for('review.candidates')} switches"
+            )
+            self.border_title += f" · {others}"
         self.border_title = self.border_title.strip()
         self.border_subtitle = Text(self._verdict.words(proposal))

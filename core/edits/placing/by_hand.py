@@ -7,6 +7,8 @@ from ..outcome import Candidate
 from .document import Cut, Document, occurrences
 from .locate import Placement, locate
 
+BY_HAND = "placed by you"
+
 
 def locate_at(patch: Patch, candidate: Candidate, document: Document) -> Placement:
     lines = bare_lines(candidate.text)
@@ -14,7 +16,7 @@ def locate_at(patch: Patch, candidate: Candidate, document: Document) -> Placeme
     passage = Document(File.from_text(candidate.path, candidate.text))
     verdict = locate(patch, passage)
     cuts = verdict.cuts if isinstance(verdict, Placement) else _over_stale_lines(patch, passage)
-    return Placement([Cut(start + cut.start, start + cut.end, cut.lines) for cut in cuts], "placed by you")
+    return Placement([Cut(start + cut.start, start + cut.end, cut.lines) for cut in cuts], BY_HAND)
 
 
 def _where_now(candidate: Candidate, lines: list[str], document: Document) -> int:

@@ -1,0 +1,66 @@
+"""The commands about what the conversation holds."""
+
+from typing import TYPE_CHECKING
+
+from ...core.agent.compaction import compact_now
+from ...core.errors import UserError
+from ...core.rewind import Reach, turns
+from ...core.session.events import Requested
+from ...core.session.narration import thousands
+from ...core.text import shorten
+from .registry import command
+
+if TYPE_CHECKING:
+    from ..app import WorkbenchApp
+
+_BAR = 30
+
+
+@command("/context", "Show what takes the tokens")
+async def context(app: "WorkbenchApp", _: str) -> None:
+    from ..dialogs.dialog import Dialog
+
+    latest = next((e for e in reversed(app.desk.bench.session.events) if isinstance(e, Requested) and e.parts), None)
+    if latest is None:
+        raise UserError("Nothing has been sent yet.")
+    whole = latest.context_window or latest.estimated_tokens
+    parts = latest.parts | ({"free": max(whole - latest.estimated_tokens, 0)} if latest.context_window else {})
+    bars = (
+        f"{name:<21}{thousands(tokens):>6}  {('░' if name == 'free' else '█') * -(-_BAR * tokens // max(whole, 1))}"
+        for name, tokens in parts.items()
+    )
+    note = "\n".join([*bars, "", "Estimated. /compact replaces the messages by a summary."])
+    await Dialog[None](f"The latest request to {latest.model}", note).answer(app)
+
+
+@command("/compact [WHAT TO KEEP]", "Replace the conversation by a summary, to free tokens")
+async def compact(app: "WorkbenchApp", wish: str) -> None:
+    app.desk.require_idle()
+    await compact_now(app.desk.bench, wish)
+
+
+@command("/rewind", "Go back to before an earlier turn")
+async def rewind(app: "WorkbenchApp", _: str) -> None:
+    from ..dialogs.picker import Choice, Picker
+
+    app.desk.require_idle()
+    earlier = [Choice(turn, shorten(turn.text, 70)) for turn in reversed(turns(app.desk.bench.session.events))]
+    if not earlier:
+        raise UserError("There is no turn to go back to.")
+    if (turn := await Picker("Back to before which message?", earlier).answer(app)) is None:
+        return
+    reaches: list[Choice[Reach]] = [
+        Choice("both", "The chat and the files"),
+        Choice("chat", "Only the chat"),
+        Choice("files", "Only the files", "undoes the writes since, and restores the proposal"),
+    ]
+    if reach := await Picker("Rewind what?", reaches, "This conversation stays whole, for /resume.").answer(app):
+        await app.desk.rewind(turn, reach)
+        if reach != "files":
+            app.chat.prompt.give_back(turn.text)
+
+
+@command("/fork", "Carry on in a copy of this conversation")
+async def fork(app: "WorkbenchApp", _: str) -> None:
+    await app.desk.switch(app.desk.bench.session.id, fork=True)
+    app.notify("This is a copy. /resume returns to the original.")
