@@ -75,4 +75,3 @@ def log_to_stderr() -> None:
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("agent_tui.service").setLevel(logging.INFO)
-    logging.getLogger("dbos").setLevel(logging.WARNING)

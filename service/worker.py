@@ -28,6 +28,7 @@ from .store import ENDINGS, Job, Store
 
 _log = logging.getLogger(__name__)
 _LONGEST_BEAT = 1.0
+_RETRY_SECONDS = 3
 
 
 @asynccontextmanager
@@ -66,7 +67,7 @@ class _Worker:
                 "application_version": WORKFLOW_VERSION,
                 "serializer": DBOSPortableJSONSerializer(),
                 "sys_db_pool_size": 5,
-                "log_level": "WARNING",
+                "log_level": "ERROR",
             }
         )
 
@@ -105,7 +106,7 @@ class _Worker:
                 return await self._work(job_id, run)
             except StoreUnavailable as error:
                 _log.warning("Job %s waits: %s", job_id, error)
-                await asyncio.sleep(self._lease / 3)
+                await asyncio.sleep(_RETRY_SECONDS)
 
     async def _work(self, job_id: str, run: int) -> None:
         job = await asyncio.to_thread(self._store.get, job_id)

@@ -1,6 +1,7 @@
 import secrets
 from contextlib import closing
 
+import psycopg
 import pytest
 
 from agent_tui.service.store import Store
@@ -17,8 +18,11 @@ def postgres_server(cleared_environment):
 
 @pytest.fixture
 def postgres(postgres_server):
-    """A database that does not exist yet."""
-    return f"{postgres_server}/jobs_{secrets.token_hex(4)}"
+    """An empty database."""
+    name = f"jobs_{secrets.token_hex(4)}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+    return f"{postgres_server}/{name}"
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])

@@ -60,7 +60,11 @@ class FeatureModel(ModelServer):
 
     def gather(self, jobs):
         """No plan is given until so many jobs are asking for one at once."""
-        self._gathering = threading.Barrier(jobs, timeout=120)
+        self._gathering = gathering = threading.Barrier(jobs, self._disperse, timeout=120)
+        return gathering
+
+    def _disperse(self):
+        self._gathering = None
 
     def fall_silent(self, name, step):
         """Once. The event is set when that request has come."""
@@ -79,8 +83,8 @@ class FeatureModel(ModelServer):
                 return Silence()
             return Say("Done.")
         if step == "planning":
-            if self._gathering:
-                self._gathering.wait()
+            if gathering := self._gathering:
+                gathering.wait()
             return Say(calls=[call("submit_plan", steps=[{"title": f"Write {name}", "files": files_of(name)}])])
         contents = (f'NAME = "{name.replace("red", "wrong")}"\n', FEATURE_TEST.format(name=name))
         pairs = zip(files_of(name), contents, strict=True)

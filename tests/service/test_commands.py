@@ -37,6 +37,7 @@ def test_a_port_in_use(capsys):
     assert "Choose another" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_token_is_made_and_shown_once(tmp_path):
     with Rig(tmp_path, AGENT_TUI_TOKEN="") as rig:
         server = rig.start("serve", "--port", 0, "--no-worker")

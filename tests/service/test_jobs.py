@@ -3,16 +3,22 @@
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from agent_tui.cli.main import main
+from support.programs import require
 from support.reviewing import open_review
+from support.terminal import Terminal
 from support.workspace import Workspace
 
 from .rig import JOBS, Rig, files_of, until
 
 STEPS = ["cloning", "analyzing", "planning", "coding", "testing", "publishing"]
+
+# A database whose worker was killed during a job's coding. Never rewrite it: add a sample for a new version.
+FROZEN = Path(__file__).parents[1] / "frozen/service/v1.sql"
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +31,17 @@ def rig(tmp_path_factory, cleared_environment):
 def origin(rig):
     shop = Workspace(rig.folder / "repositories/shop")
     shop.write("README.md", "# Shop\n")
-    shop.commit()
+    with pytest.MonkeyPatch.context() as patch:  # The frozen job names this very commit.
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_DATE", "2026-01-01T00:00:00Z")
+        shop.commit()
     return shop
 
 
 @pytest.fixture(scope="module")
 def client(rig, origin):
+    with closing(sqlite3.connect(rig.folder / "jobs.sqlite")) as database:
+        database.executescript(FROZEN.read_text().replace("/srv/git/shop", str(origin.root)))
     return rig.serve("--allow-repo", origin.root.parent)
 
 
@@ -47,6 +58,13 @@ def test_a_requirement_becomes_a_branch(client, origin, done):
     subprocess.run(["git", "apply", "--check"], input=diff, cwd=origin.root, check=True)
     assert client.get("/health").json()["status"] == "ok"
     assert client.post(f"{JOBS}/{done['id']}/cancel").status_code == 409
+
+
+def test_a_job_of_the_first_version_is_taken_up_where_it_stopped(client, origin):
+    job = client.finished(client.get(JOBS).json()[-1]["id"])
+    assert origin.git("diff", "--name-only", "main", job["result"]["branch"]).split() == files_of("frozen")
+    assert client.statuses(job["id"]) == ["queued", *STEPS, "done"]
+    assert sum(data.get("type") == "planned" for *_, data in client.events(job["id"])) == 1
 
 
 def test_events_go_on_after_the_last_one_seen(client, done):
@@ -76,6 +94,16 @@ def test_the_session_can_be_reviewed_in_a_clone(rig, origin, done, workspace, mo
     assert workspace.read("feature_one.py") == 'NAME = "one"\n'
 
 
+def test_the_session_opens_in_the_workbench(rig, origin, done, tmp_path):
+    require("tmux")
+    terminal = Terminal(tmp_path / "tmux", origin.root)
+    try:
+        terminal.launch("job", "open", done["id"], "--database", rig.database, "--model", "openai/scripted")
+        terminal.wait_for('NAME = "one"')
+    finally:
+        terminal.tmux("kill-server", check=False)
+
+
 def test_an_answer_lets_a_vague_job_go_on(client, origin):
     branches = origin.git("branch")
     job = client.finished(client.submit("Make it better", origin.root))
@@ -98,9 +126,10 @@ def test_cancelling_stops_the_model_and_removes_the_clone(rig, client, origin):
     reached = rig.model.fall_silent("three", "coding")
     job_id = client.submit("Add feature three", origin.root)
     until(reached.is_set)
-    assert list(rig.machines[0].home.rglob("README.md"))
+    clones = ".cache/agent-tui/workers/*/*"
+    assert list(rig.machines[0].home.glob(clones))
     assert client.post(f"{JOBS}/{job_id}/cancel").json()["status"] == "cancelled"
     until(rig.model.hung_up.is_set)
-    until(lambda: not list(rig.machines[0].home.glob(".cache/agent-tui/workers/*/*")))
+    until(lambda: not list(rig.machines[0].home.glob(clones)))
     assert client.statuses(job_id)[-2:] == ["coding", "cancelled"]
     assert "three" not in origin.git("branch")

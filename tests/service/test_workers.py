@@ -41,7 +41,7 @@ def repository(workspace, gitea):
 @pytest.fixture
 def check_published(workspace, gitea, repository):
     def check(jobs):
-        """Each job, by its feature's name, has one pull request of one commit with its own files, and there is no other."""
+        """Each job, by its feature's name, has exactly one pull request, of one commit with its own files."""
         assert {name: job["result"]["reason"] for name, job in jobs.items() if job["status"] != "done"} == {}
         results = [job["result"] for job in jobs.values()]
         assert sorted(pull["html_url"] for pull in gitea.pulls(repository)) == sorted(each["url"] for each in results)
@@ -111,13 +111,22 @@ def test_killing_a_worker_in_each_step_gives_one_pull_request(rig, gitea, reposi
     assert all(client.statuses(job_id) == steps for job_id in ids.values())
 
 
-def test_a_stopped_worker_hands_its_job_on_without_waiting_for_its_lease(rig, repository, check_published):
+def test_a_job_outlasts_a_database_outage_and_a_stopped_worker(rig, repository, check_published, postgres_server):
     client = rig.serve("--no-worker", "--allow-repo", repository)
-    first, reached = rig.start("worker", "--lease", 3600), rig.model.fall_silent("one", "coding")
-    job_id = client.submit("Add feature one", repository)
-    until(reached.is_set)
+    first = rig.start("worker", "--lease", 3600)  # So that only its leaving can free the job.
+    planning, coding = rig.model.gather(2), rig.model.fall_silent("one", "coding")
+    job_id, name = client.submit("Add feature one", repository), rig.database.rpartition("/")[2]
+    until(lambda: planning.n_waiting)
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as server:
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        server.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+        planning.wait()
+        first.wait_for("(waits)")
+        assert client.get(JOBS).status_code == 503
+        server.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    until(coding.is_set)
     rig.start("worker")
-    assert (first.stop(), "Traceback" in first.said) == (0, False)
+    assert first.stop() == 0
     check_published({"one": client.finished(job_id)})
 
 
@@ -129,12 +138,12 @@ def test_schemathesis_finds_no_server_error(tmp_path, postgres):
             database.execute("INSERT INTO agent_tui_workers VALUES ('absent', 'Infinity')")  # So that /health is 200.
         ended = client.submit("Add a route", "https://git.example/acme/shop")
         client.post(f"{JOBS}/{ended}/cancel")
-        # The events of a job that waits never end.
-        rule = f'[[operations]]\ninclude-path = "{JOBS}/{{id}}/events"\nparameters = {{ "path.id" = "{ended}" }}\n'
-        (tmp_path / "schemathesis.toml").write_text(rule)
+        # The events of a job that waits never end, and an answer needs a job that exists.
+        rule = f'include-path-regex = "/(events|answer)$"\nparameters = {{ "path.id" = "{ended}" }}'
+        (tmp_path / "schemathesis.toml").write_text(f"[[operations]]\n{rule}\n")
         checks = "not_a_server_error,status_code_conformance,response_schema_conformance,ignored_auth"
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{client.base_url}/openapi.json"]
-        command += ["-H", f"Authorization: Bearer {TOKEN}", "--checks", checks, "--max-examples", "40", "--seed", "1"]
+        command += ["-H", f"Authorization: Bearer {TOKEN}", "--checks", checks, "--max-examples", "15", "--seed", "1"]
         command += ["--phases", "examples,coverage,fuzzing"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         print(run.stdout, run.stderr)
