@@ -28,7 +28,7 @@ EXAMPLES = """
   agent-tui pr "Add GET /status, which gives the version" --install always
   agent-tui pr "Reject negative prices" --repo https://github.com/OWNER/NAME --label bug --draft
   agent-tui pr - --dry-run < requirement.md
-  agent-tui pr "Add GET /status" --test ".venv/bin/pytest tests/unit" --api-test "pytest tests/api" \\
+  agent-tui pr "Add GET /status" --test "pytest tests/unit" --api-test "pytest tests/api" \\
       --serve "uvicorn shop:app --port 8000" --health http://127.0.0.1:8000/health"""
 
 _NEEDS_CLARIFICATION = 3
@@ -58,8 +58,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(options: Namespace) -> int:
-    commands = (("integration", options.integration_test), ("api", options.api_test))
-    suites = tuple(Suite(kind, line, options.serve, options.health) for kind, line in commands if line is not None)
+    suites = tuple(
+        Suite(kind, line, options.serve, options.health)
+        for kind in ("integration", "api")
+        if (line := getattr(options, f"{kind}_test")) is not None
+    )
     if (options.serve or options.health) and not suites:
         raise UsageError("--serve and --health need a suite.", "Add --integration-test or --api-test.")
     order = PullOrder(
@@ -83,7 +86,7 @@ async def run(order: PullOrder, options: Namespace, models: Models) -> int:
     from ..core.settings import load_settings
 
     check_order(order)
-    with TemporaryDirectory(prefix="agent-tui-pr-") as name:
+    with TemporaryDirectory(prefix="agent-tui-pr-", ignore_cleanup_errors=True) as name:
         # With --repo, the settings and sessions of the project that the user happens to be in play no part.
         project = Project(Path(name)) if options.repo else current_project()
         settings = load_settings(project.root, setting_flags(options)).settings

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import UsageError, UserError
 from ..git.command import git
+from ..git.committing import _stage  # pyright: ignore[reportPrivateUsage]
 from ..running.runner import Files
 from .hosts import split_address
 from .remote import Remote
@@ -40,9 +41,6 @@ class Clone:
         self.remote.fetch(commit)
         git(self.root, "checkout", "--quiet", "--detach", commit)
 
-    def subjects(self, limit: int) -> list[str]:
-        return git(self.root, "log", f"-{limit}", "--no-merges", "--no-show-signature", "--format=%s").splitlines()
-
     def publish(self, files: Files, message: str, branch: str, base: str) -> str:
         """Gives the branch's commit, which an earlier attempt may have pushed."""
         tree = self._tree(files)
@@ -61,10 +59,5 @@ class Clone:
     def _tree(self, files: Files) -> str:
         index = {"GIT_INDEX_FILE": str(self.root / ".git/proposal")}
         git(self.root, "read-tree", "HEAD", env=index)
-        for path in (path for path, file in files.items() if file is None):
-            git(self.root, "update-index", "--force-remove", "--", path, env=index)
-        for file in filter(None, files.values()):
-            blob = git(self.root, "hash-object", "-w", "--stdin", f"--path={file.path}", stdin=file.data)
-            mode = "100755" if file.executable else "100644"
-            git(self.root, "update-index", "--add", "--cacheinfo", mode, blob, file.path, env=index)
+        _stage(self.root, files, index)
         return git(self.root, "write-tree", env=index)

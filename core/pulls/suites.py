@@ -33,12 +33,10 @@ def check_suites(suites: Sequence[Suite]) -> None:
 
 
 def service_check(suite: Suite) -> Check:
-    # A virtual environment that was made in the sandbox is on no PATH.
-    path = 'export PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"\n'
     script = _WITH_SERVICE.format(
         serve=shlex.quote(suite.serve), seconds=_HEALTHY_WITHIN, probe=_probe(suite.health), command=suite.command
     )
-    return Check("test", path + script)
+    return Check("test", script)
 
 
 def _probe(health: str) -> str:

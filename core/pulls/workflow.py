@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ..agent.plans import latest_plan
 from ..agent.templates import render
 from ..errors import UsageError, UserError
+from ..git.committing import recent_subjects
 from ..redaction import redact
 from ..review.patch import git_patch, unified_diff
 from ..workbench import Workbench
@@ -56,8 +57,9 @@ async def _clone(job: PullJob, progress: Progress) -> Progress:
 
 
 async def _analyze(job: PullJob, progress: Progress) -> Progress:
-    conventions = await asyncio.to_thread(conventions_of, await job.open(progress))
-    subjects = await asyncio.to_thread((await job.clone()).subjects, 20)
+    bench = await job.open(progress)
+    conventions = await asyncio.to_thread(conventions_of, bench)
+    subjects = await asyncio.to_thread(recent_subjects, bench.project)
     return replace(progress, conventions=conventions, title=title_for(redact(job.order.task), subjects))
 
 
