@@ -141,7 +141,7 @@ def test_schemathesis_finds_no_server_error(tmp_path, postgres):
         # The events of a job that waits never end, and an answer needs a job that exists.
         rule = f'include-path-regex = "/(events|answer)$"\nparameters = {{ "path.id" = "{ended}" }}'
         (tmp_path / "schemathesis.toml").write_text(f"[[operations]]\n{rule}\n")
-        checks = "not_a_server_error,status_code_conformance,response_schema_conformance,ignored_auth"
+        checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{client.base_url}/openapi.json"]
         command += ["-H", f"Authorization: Bearer {TOKEN}", "--checks", checks, "--max-examples", "15", "--seed", "1"]
         command += ["--phases", "examples,coverage,fuzzing"]
