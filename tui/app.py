@@ -267,7 +267,7 @@ class WorkbenchApp(Reporting, App[None]):
         return action not in ("enter", "back", "command", "command_palette") or len(self.screen_stack) == 1
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if event.widget is self.focused:
+        if self.screen_stack and event.widget is self.focused:
             for pane in set(self.panes).intersection(event.widget.ancestors):
                 self._bring_forward(pane)
 

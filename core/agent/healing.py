@@ -9,6 +9,7 @@ from ..checks.language import Check
 from ..checks.proving import check_hunks, checks_for
 from ..checks.verdict import Verdict
 from ..errors import UserError
+from ..mcp.library_docs import library_docs
 from ..review.proposal import Proposal
 from ..running.output import excerpt
 from ..running.runner import RunnerUnavailable
@@ -78,6 +79,10 @@ async def heal(turn: Turn, judge: Callable[[], Awaitable[Verdict]]) -> Verdict:
             raise StillFailing(cause, "The proposal is kept. Review it, or send a hint.")
         attempts.repairs[verdict.cause] += 1
         turn.brief(f"what failed ({verdict.summary})", _report(verdict, offered, setback))
+        if docs := await library_docs(
+            bench, "\n".join(f"{each.trace}\n{each.message}" for each in verdict.failures[:1])
+        ):
+            turn.brief("an extract of the library's docs", docs)
         await converse(turn)
         if turn.questions:
             return verdict

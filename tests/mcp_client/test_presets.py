@@ -1,9 +1,12 @@
 import pytest
 from mcp.server import MCPServer
 
+from agent_tui.core.agent.agent import Agent
 from agent_tui.core.errors import UserError
 from agent_tui.core.mcp.library_docs import library_docs
 from agent_tui.core.mcp.suspects import Suspect, suspect
+from support.model_server import Say, call
+from support.programs import require
 
 # The required arguments that Context7 4.7.1 and duckduckgo-mcp-server 0.7.0 list.
 REAL_TOOLS = {
@@ -78,6 +81,23 @@ async def test_library_docs_sends_only_names_and_gives_a_short_extract(desk, sta
     assert calls == [("resolve-library-id", "pydantic", query), ("query-docs", "/pydantic/pydantic", query)]
     assert "https://docs.example.org/models" in at.notices[0]
     assert await library_docs(at.bench, TRACE.replace("pydantic", "obscure")) == ""
+
+
+async def test_self_heal_is_given_the_extract(desk, stand_in, workspace, server, gateway):
+    require("bwrap")
+    workspace.write("lib/site-packages/pydantic/__init__.py", "def model_validate():\n    raise TypeError\n")
+    workspace.write(".gitignore", "lib/\n")
+    workspace.write("app.py", "")
+    broken = "import pydantic\npydantic.model_validate()\n"
+    writes = (Say(calls=[call("write_file", path="app.py", content=text)]) for text in (broken, "x = 1\n"))
+    server.script(next(writes), "Done.", next(writes), "Mended.")
+    model = {"model": "openai/scripted", "api_base": server.url, "test": "PYTHONPATH=lib/site-packages python3 app.py"}
+    bench = desk(library_docs=True, mcp_servers={"context7": stand_in}, **model).bench
+    bench.models = gateway
+    agent = Agent(bench)
+    agent.send("Go")
+    assert (await agent.wait()).outcome == "done"
+    assert "Context7 /pydantic/pydantic" in server.requests[2]["messages"][-1]["content"]
 
 
 async def test_library_docs_does_without_a_dead_server(desk):

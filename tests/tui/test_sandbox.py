@@ -48,7 +48,7 @@ async def test_a_failure_leads_to_its_line(launch, shop, monkeypatch):
         await screen.press("A", "t")
         await screen.sees("b finds the cause")
         await screen.press("ctrl+l", "enter")
-        await screen.sees("8 ›    return half_up(net * RATE, 2)")
+        await screen.sees("20 ›    return half_up(net + vat(net), 2)")
 
 
 async def test_what_a_command_changes_becomes_a_hunk_and_the_model_hears_of_it(launch, shop, server):

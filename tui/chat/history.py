@@ -68,7 +68,7 @@ class History:
                 self._plan.states[event.step] = event.state
                 self._feed.changed(self._plan)
                 if event.state != "done":
-                    self._feed.add(Remark(MARKS[step.tone], step.title.capitalize(), step.tone))
+                    self._feed.add(Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone))
             case events.Ranked():
                 for index, each in enumerate(event.contenders):
                     shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
