@@ -64,7 +64,7 @@ async def carry_out(job: Job, options: Namespace, models: Models) -> int:
     resumes = options.latest or options.resume
     log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
     async with aclosing(Workbench.open(project, settings, models, log, memory.journal(project))) as bench:
-        bench.approve = _ask
+        bench.approve = ask_at_terminal
         mode = job.mode or _asking_mode(bench.session.events) or "improve"
         try:
             return await _conclude(bench, await _turn(bench, job, mode, options), mode, options)
@@ -94,7 +94,7 @@ async def _turn(bench: Workbench, job: Job, mode: str, options: Namespace) -> ev
     from ..core.agent.unattended import plan_and_follow
 
     agent, loop = Agent(bench), asyncio.get_running_loop()
-    report = _print_json if options.json else _Reporter(answers=mode == "ask").tell
+    report = _print_json if options.json else Reporter(answers=mode == "ask").tell
 
     def tell(event: events.Event) -> None:
         try:
@@ -106,7 +106,7 @@ async def _turn(bench: Workbench, job: Job, mode: str, options: Namespace) -> ev
     for event in bench.session.events[bench.session.restored :]:
         tell(event)
     bench.session.listen(tell)
-    _on_stop(agent.cancel)
+    on_stop(agent.cancel)
     if mode == "plan" and options.yes:
         return await plan_and_follow(agent, job.task, files=job.files)
     agent.send(job.task, files=job.files, mode=mode)
@@ -153,7 +153,7 @@ async def _write(bench: Workbench) -> bool:
     from ..core.checks.detect import install_command
 
     writing = asyncio.create_task(write_if_proved(bench))
-    _on_stop(writing.cancel)
+    on_stop(writing.cancel)
     await asyncio.wait([writing])
     if writing.cancelled() or (paths := writing.result()) is None:
         return False
@@ -169,12 +169,12 @@ def _again(bench: Workbench, command: str = "") -> str:
     return f"{move}agent-tui {command}--resume {bench.session.id}"
 
 
-def _on_stop(cancel: Callable[[], object]) -> None:
+def on_stop(cancel: Callable[[], object]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(stop, cancel)
 
 
-async def _ask(question: str, details: str) -> bool:
+async def ask_at_terminal(question: str, details: str) -> bool:
     """Only someone at a terminal can say yes."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
@@ -193,7 +193,7 @@ def _print_json(event: events.Event) -> None:
     result(events.encode(event).decode() + "\n")
 
 
-class _Reporter:
+class Reporter:
     def __init__(self, *, answers: bool) -> None:
         self._narrator = Narrator()
         self._answers = answers

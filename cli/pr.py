@@ -17,7 +17,7 @@ from ..core.llm.messages import Models
 from ..core.pulls.order import Progress, PullOrder, Suite
 from ..core.user_files import decode_text
 from ..memory.disk import DiskMemory
-from .headless import _ask, _on_stop, _Reporter, with_gateway  # pyright: ignore[reportPrivateUsage]
+from .headless import Reporter, ask_at_terminal, on_stop, with_gateway
 from .options import add_model_flags, current_project, setting_flags
 from .output import progress, result
 
@@ -91,10 +91,12 @@ async def run(order: PullOrder, options: Namespace, models: Models) -> int:
         project = Project(Path(name)) if options.repo else current_project()
         settings = load_settings(project.root, setting_flags(options)).settings
         settings.model_spec()
-        log, tell = DiskMemory().create(project), _Reporter(answers=False).tell
-        async with aclosing(PullJob(uuid.uuid4().hex, order, settings, models, log, Path(name), tell, _ask)) as job:
+        log, tell = DiskMemory().create(project), Reporter(answers=False).tell
+        async with aclosing(
+            PullJob(uuid.uuid4().hex, order, settings, models, log, Path(name), tell, ask_at_terminal)
+        ) as job:
             working = asyncio.create_task(_work(job))
-            _on_stop(working.cancel)
+            on_stop(working.cancel)
             await asyncio.wait([working])
     if working.cancelled():
         raise UserError("Stopped.")

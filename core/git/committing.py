@@ -87,13 +87,13 @@ def commit(project: Project, writes: Sequence[Entry], message: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         own_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
         git(root, "read-tree", "HEAD" if _succeeds(root, "rev-parse", "--verify", "HEAD") else "--empty", env=own_index)
-        _stage(root, files, own_index)
+        put_in_index(root, files, own_index)
         git(root, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace"), env=own_index)
     # A hook may have changed what was committed.
     committed = git(root, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", "-z", "HEAD").split("\0")[:-1]
     if plain := [path for path in committed if path not in shared]:
         git(root, "reset", "--quiet", "HEAD", "--", *plain, env=_LITERAL)
-    _stage(root, {path: staged[path] for path in shared if path in staged}, {})
+    put_in_index(root, {path: staged[path] for path in shared if path in staged}, {})
     return git(root, "rev-parse", "--short", "HEAD")
 
 
@@ -125,7 +125,7 @@ def _replayed(writes: Sequence[Entry], onto: Stored, obstacle: str) -> dict[str,
     return files
 
 
-def _stage(root: Path, files: Mapping[str, File | None], env: Mapping[str, str]) -> None:
+def put_in_index(root: Path, files: Mapping[str, File | None], env: Mapping[str, str]) -> None:
     for path, file in files.items():
         if file is None:
             git(root, "update-index", "--force-remove", "--", path, env=env)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import UsageError, UserError
 from ..git.command import git
-from ..git.committing import _stage  # pyright: ignore[reportPrivateUsage]
+from ..git.committing import put_in_index
 from ..running.runner import Files
 from .hosts import split_address
 from .remote import Remote
@@ -59,5 +59,5 @@ class Clone:
     def _tree(self, files: Files) -> str:
         index = {"GIT_INDEX_FILE": str(self.root / ".git/proposal")}
         git(self.root, "read-tree", "HEAD", env=index)
-        _stage(self.root, files, index)
+        put_in_index(self.root, files, index)
         return git(self.root, "write-tree", env=index)

@@ -9,7 +9,7 @@ from ..checks.verdict import Verdict
 from ..diff import diff_lines
 from ..review.change import Change
 from ..review.proposal import Proposal
-from ..review.weakening import _TEST_FILE  # pyright: ignore[reportPrivateUsage]
+from ..review.weakening import TEST_FILE
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def changed_lines(proposal: Proposal, verdict: Verdict) -> ChangedLines | None:
     if not measured:
         return None
     covered, missed, unreported = 0, dict[str, list[int]](), list[str]()
-    for change in (each for each in proposal.changes if not _TEST_FILE.search(each.path)):
+    for change in (each for each in proposal.changes if not TEST_FILE.search(each.path)):
         added = set(_added(change))
         reports = [trial.coverage[change.path] for trial in verdict.trials if change.path in trial.coverage]
         ran = added & {line for report in reports for line in report.covered}

@@ -68,15 +68,6 @@ class Remote:
             raise GitError(redact(error.cause), error.hint) from None
 
 
-def push(
-    root: Path, remote_url: str, ref: str, branch: str, *, base: str = "", settings: "Settings | None" = None
-) -> None:
-    """Never forced, and never to `base` or the remote's default branch. Blocks."""
-    from ..settings import load_settings
-
-    Remote(root, remote_url, settings or load_settings(root).settings).push(ref, branch, base)
-
-
 def _credentials(origin: str, login: str, password: str) -> dict[str, str]:
     """The empty helper puts the user's own aside, which might store the token."""
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from .change import Change
 from .hunk import Flag, Hunk
 
-_TEST_FILE = re.compile(
+TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests__|spec)/|(^|/)(test_[^/]*|tests|conftest)\.py$|[._](test|spec)\.\w+$|Tests?\.(java|kt|cs)$"
 )
 _RUNNER_SETTINGS = re.compile(r"(^|/)(pyproject\.toml|(pytest|tox)\.ini|setup\.cfg|package\.json|\w+\.config\.\w+)$")
@@ -26,10 +26,10 @@ def weakened_tests(change: Change) -> Iterator[tuple[Hunk, Flag]]:
     before, after = change.before, change.after
     if not before:
         return
-    is_test = bool(_TEST_FILE.search(before.path)) or (before.path.endswith(".rs") and "#[cfg(test)]" in before.text)
+    is_test = bool(TEST_FILE.search(before.path)) or (before.path.endswith(".rs") and "#[cfg(test)]" in before.text)
     if not (is_test or _RUNNER_SETTINGS.search(before.path)):
         return
-    renamed_away = bool(after and _TEST_FILE.search(before.path) and not _TEST_FILE.search(after.path))
+    renamed_away = bool(after and TEST_FILE.search(before.path) and not TEST_FILE.search(after.path))
     now = after.lines if after and not renamed_away else ()
     # Judged on the whole file, so that what only moves within it is no loss.
     fewer_tests = _found(_TEST, now).total() < _found(_TEST, before.lines).total()

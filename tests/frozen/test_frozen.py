@@ -1,5 +1,6 @@
 """Files as each version of the formats stored them. Never rewrite a sample: add a folder for a new version."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -72,3 +73,11 @@ def test_commands_and_checks():
         "- ✗ traced the failure to 1 hunk  3 runs",
     ]
     assert stored[2].blocks and stored[2].findings == (events.Finding("test_vat", "assert 1 == 2", "test_tax.py", 4),)
+
+
+def test_every_kind_of_event_has_a_sample_that_opens_whole():
+    lines = [line for file in SAMPLES.rglob("*.jsonl") for line in file.read_bytes().splitlines()]
+    stored = [(record, events.decode(line)) for line in lines if "type" in (record := json.loads(line))]
+    assert {type(event) for _, event in stored} == set(events.Event.__subclasses__())
+    for record, event in stored:
+        assert record.keys() <= json.loads(events.encode(event)).keys()

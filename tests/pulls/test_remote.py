@@ -2,7 +2,7 @@ import pytest
 
 from agent_tui.core.errors import UserError
 from agent_tui.core.pulls.forges import forge_for
-from agent_tui.core.pulls.remote import push
+from agent_tui.core.pulls.remote import Remote
 from agent_tui.core.settings import Settings
 
 SETTINGS = Settings(github_enterprise_url="https://code.example.invalid", gitea_url="http://localhost:3000/git/")
@@ -46,9 +46,9 @@ def test_each_kind_of_github_has_its_own_api():
 def test_a_push_never_forces_deletes_or_moves_the_base(remote, workspace, ref, branch, said):
     bare = remote({"a": "a"})
     workspace.commit()
-    push(workspace.root, str(bare.root), "HEAD", "topic")
+    Remote(workspace.root, str(bare.root), Settings()).push("HEAD", "topic")
     before = bare.git("show-ref")
     assert "refs/heads/topic" in before
     with pytest.raises(UserError, match=said):
-        push(workspace.root, str(bare.root), ref, branch, base="release")
+        Remote(workspace.root, str(bare.root), Settings()).push(ref, branch, base="release")
     assert bare.git("show-ref") == before

@@ -9,7 +9,7 @@ from pulls.scripts import asking, doing
 
 from agent_tui.core.commands import install
 from agent_tui.core.pulls.forges import forge_for
-from agent_tui.core.pulls.remote import push
+from agent_tui.core.pulls.remote import Remote
 from agent_tui.core.pulls.workflow import STEPS, PullOrder, Suite
 from agent_tui.core.settings import Settings
 from agent_tui.core.workbench import Workbench
@@ -134,6 +134,6 @@ async def test_a_base_with_a_slash_is_found_again(address, gitea, workspace, giv
     for branch in ("release/1", "fix/vat"):
         workspace.write("shop.py", branch)
         workspace.commit()
-        push(workspace.root, address, "HEAD", branch, settings=settings)
+        Remote(workspace.root, address, settings).push("HEAD", branch)
     urls = [await forge_for(address, settings).open_pull("fix/vat", "release/1", "Fix", "") for _ in range(2)]
     assert urls == [pull["html_url"] for pull in gitea.pulls(address)] * 2
