@@ -76,7 +76,7 @@ def test_commands_and_checks():
 
 
 def test_every_kind_of_event_has_a_sample_that_opens_whole():
-    lines = [line for file in SAMPLES.rglob("*.jsonl") for line in file.read_bytes().splitlines()]
+    lines = [line for file in SAMPLES.rglob("*.jsonl") for line in file.read_bytes().splitlines() if line]
     stored = [(record, events.decode(line)) for line in lines if (record := json.loads(line))["type"] != "session"]
     assert {type(event) for _, event in stored} == set(events.Event.__subclasses__())
     for record, event in stored:

@@ -192,7 +192,7 @@ def command(given, gateway, workspace, monkeypatch):
             monkeypatch.setenv(f"AGENT_TUI_{name.upper()}", ",".join(value) if isinstance(value, tuple) else str(value))
         monkeypatch.chdir(workspace.root)
         monkeypatch.setattr(pr, "with_gateway", lambda started: started(gateway))
-        monkeypatch.setattr(pr, "_on_stop", lambda _: None)
+        monkeypatch.setattr(pr, "on_stop", lambda _: None)
         return await pr.main(parser_for("pr").parse_args(arguments))
 
     return run
