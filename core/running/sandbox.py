@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from ..approval import Approve
 from ..errors import UserError
@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 _CANCELLED = 130
 _UNHURRIED = 24 * 3600
 _COLOURS = {"FORCE_COLOR": "1", "CLICOLOR_FORCE": "1", "PY_COLORS": "1", "CARGO_TERM_COLOR": "always"}
+
+
+class Options(TypedDict, total=False):
+    seconds: float | None
+    environment: Mapping[str, str]
+    collects_changes: bool
 
 
 @dataclass(eq=False)
@@ -69,29 +75,20 @@ class Sandbox:
                     self.runner = await open_runner("none", self._project, settings.policy())
             return self.runner
 
-    async def start(
-        self,
-        line: str,
-        files: Files,
-        purpose: Purpose,
-        *,
-        seconds: float | None = None,
-        environment: Mapping[str, str] | None = None,
-        collects_changes: bool = False,
-    ) -> Run:
+    async def start(self, line: str, files: Files, purpose: Purpose, **options: Unpack[Options]) -> Run:
         """Starts a shell command on the working tree with `files` laid over it. Only "install" gets the network."""
         runner, settings = await self.open(), self._settings()
-        limits = settings.limits()
+        limits, seconds, environment = settings.limits(), options.get("seconds"), options.get("environment", {})
         command = Command(
             ("sh", "-c", line),
             dict(files),
-            environment={**_COLOURS, **(environment or {})} if purpose in ("check", "job") else environment or {},
+            environment={**_COLOURS, **environment} if purpose in ("check", "job") else environment,
             limits=replace(
                 limits, seconds=_UNHURRIED if purpose in ("job", "shell") else min(seconds or 1e9, limits.seconds)
             ),
             network=settings.network or purpose == "install",
             shares_loopback=purpose in ("model", "person", "shell", "job"),
-            collects_changes=collects_changes,
+            collects_changes=options.get("collects_changes", False),
             inherits_stdio=purpose == "shell",
         )
         self._last_id += 1
@@ -102,20 +99,9 @@ class Sandbox:
         self._session.emit(CommandStarted(run.id, line, purpose, runner.name))
         return run
 
-    async def run(
-        self,
-        line: str,
-        files: Files,
-        purpose: Purpose,
-        *,
-        seconds: float | None = None,
-        environment: Mapping[str, str] | None = None,
-        collects_changes: bool = False,
-    ) -> Run:
+    async def run(self, line: str, files: Files, purpose: Purpose, **options: Unpack[Options]) -> Run:
         """Like `start`, and waits for the end. Raises UserError if the person stops this one command."""
-        run = await self.start(
-            line, files, purpose, seconds=seconds, environment=environment, collects_changes=collects_changes
-        )
+        run = await self.start(line, files, purpose, **options)
         try:
             await asyncio.wait([run.task])
         finally:
