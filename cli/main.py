@@ -21,7 +21,7 @@ COMMANDS = {
     "mcp": "Offer the sandbox, the checks and the edit engine to other agents, over MCP.",
     "trust": "Let this project's .agent-tui.toml set more than harmless things.",
     "stats": "Show figures from your own sessions, and what telemetry would send.",
-    "sessions": "List, show, export or purge stored conversations.",
+    "sessions": "List, show, export, rewind or purge stored conversations.",
 }
 
 

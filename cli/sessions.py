@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     listing.add_argument("--json", action="store_true", help="one object a line")
     showing = actions.add_parser("show", help="one conversation as Markdown")
     exporting = actions.add_parser("export", help="one conversation's events, one JSON object a line")
-    rewinding = actions.add_parser("rewind", help="go back to before a turn, in a copy of the conversation")
+    rewinding = actions.add_parser("rewind", help="undo the writes since a turn, and go back to it in a copy")
     rewinding.add_argument("--turn", metavar="N", type=int, default=-1, help="from 1, or from the end as -1 (default)")
     rewinding.add_argument("--only", choices=("chat", "files"), help="leave the other as it is")
     rewinding.set_defaults(act=_rewind)
@@ -106,8 +106,11 @@ def _rewind(memory: DiskMemory, options: Namespace) -> None:
     if not 0 < abs(number) <= len(begun):
         raise UsageError(f"There is no turn {options.turn}.", f"This session has {count(len(begun), 'turn')}.")
     with closing(memory.open(project, options.id, fork=True)) as log:
-        rewind(project, log, memory.journal(project), begun[number - (number > 0)], options.only or "both")
+        undone = rewind(project, log, memory.journal(project), begun[number - (number > 0)], options.only or "both")
         result(f"{log.id}\n")
+    for written in undone:
+        progress(plain(f"Undid the write to {', '.join(written.paths)}. agent-tui undo --redo puts it back."))
+    progress(f"Rewound in a copy. Carry on with: agent-tui --resume {log.id}")
 
 
 def _purge(memory: DiskMemory, options: Namespace) -> None:

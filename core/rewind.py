@@ -8,7 +8,7 @@ from .files import Project
 from .review.checkpoint import Checkpoints
 from .review.journal import Journal
 from .review.review import Review
-from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded
+from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded, Written
 from .session.log import SessionLog
 from .session.session import Session
 from .session.summary import standing_writes
@@ -28,18 +28,14 @@ def turns(events: Sequence[Event]) -> list[Prompted]:
     return begun
 
 
-def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, reach: Reach) -> None:
-    """Meant for a fork of the session, so that nothing is lost. Open the log afresh afterwards."""
+def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, reach: Reach) -> list[Written]:
+    """Gives the undos. Meant for a fork of the session, so that nothing is lost. Open the log afresh afterwards."""
     session = Session(log)
     review, checkpoints = Review(project, session, journal), Checkpoints(log)
     earlier = [event for event in session.events if event.id < turn.id]
-    if reach != "chat":
-        for written in reversed(standing_writes(session.events[len(earlier) :])):
-            with journal.lock():
-                latest = journal.reversed_by("undo")
-            if latest is None or latest.paths != written.paths:
-                raise UserError("Another conversation has written to this project since.", "Undo that write first.")
-            review.take_back("undo")
+    writes = [] if reach == "chat" else standing_writes(session.events[len(earlier) :])
+    _require_latest(journal, writes)
+    undone = [review.take_back("undo") for _ in writes]
     proposal = review.proposal if reach == "chat" else checkpoints.restore(earlier)
     if reach == "files":
         session.emit(Briefed("of the rewind", f"<review>\nThe user took back all edits since: {turn.text}\n</review>"))
@@ -48,3 +44,17 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
     what = {"chat": "the chat", "files": "the files", "both": "the chat and the files"}[reach]
     session.emit(Notice(f"Rewound {what} to before “{shorten(turn.text, 40)}”."))
     session.emit(ProposalChanged(checkpoints.save(proposal), len(proposal.changes), len(proposal.hunks)))
+    return undone
+
+
+def _require_latest(journal: Journal, writes: Sequence[Written]) -> None:
+    """Undo takes back the project's latest writes, so those must be the conversation's own."""
+    with journal.lock():
+        standing = journal.standing()
+        for written in reversed(writes):
+            entry = next(standing, None)
+            if entry is None or entry.paths != written.paths or written.digest not in ("", entry.digest):
+                raise UserError(
+                    "Nothing was rewound: a write was made or undone outside this conversation.",
+                    "Reverse that with agent-tui undo or undo --redo, or rewind only the chat.",
+                )

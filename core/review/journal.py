@@ -1,5 +1,6 @@
 """The record of writes, which makes them all-or-nothing and lets them be taken back."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -28,6 +29,12 @@ class Entry:
     @property
     def paths(self) -> tuple[str, ...]:
         return tuple(swap.path for swap in self.swaps)
+
+    @property
+    def digest(self) -> str:
+        """Tells this entry from another that touched the same files."""
+        sides = [(swap.path, [file and list(file.lines) for file in (swap.before, swap.after)]) for swap in self.swaps]
+        return hashlib.sha256(ascii(sides).encode()).hexdigest()[:16]
 
 
 class Journal(Protocol):

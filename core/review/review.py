@@ -168,13 +168,13 @@ class Review:
         self._follow(entry)
         self._report(self.proposal, entry.paths)
         self._set(_reported(self.proposal).advanced())
-        self._session.emit(written := Written("write", entry.paths, len(chosen.hunks)))
+        self._session.emit(written := Written("write", entry.paths, len(chosen.hunks), entry.digest))
         return written
 
     def take_back(self, action: Literal["undo", "redo"], *, partial: bool = False) -> Written:
         entry = self._writer.take_back(action, partial=partial)
         self._follow(entry)
-        self._session.emit(written := Written(action, entry.paths))
+        self._session.emit(written := Written(action, entry.paths, digest=entry.digest))
         did = "undid" if action == "undo" else "restored"
         text = f"<review>\nThe user {did} the write to {', '.join(entry.paths)}.\n</review>"
         self._session.emit(Briefed(f"the {action}", text))

@@ -127,6 +127,7 @@ class Written(Event, frozen=True):
     action: Action
     paths: tuple[str, ...]
     hunks: int = 0
+    digest: str = ""  # Of the journal's entry.
 
 
 class Selected(Event, frozen=True):

@@ -10,7 +10,7 @@ from support.model_server import Say, call
     ("only", "prompts", "content"),
     [((), ["one"], "one\n"), (("--only", "chat"), ["one"], "two\n"), (("--only", "files"), ["one", "two"], "one\n")],
 )
-async def test_rewinding_keeps_the_original(start, server, workspace, monkeypatch, only, prompts, content):
+async def test_rewinding_keeps_the_original(start, server, workspace, monkeypatch, capsys, only, prompts, content):
     agent = start()
     review = agent.bench.review
     for word in ("one", "two"):
@@ -30,3 +30,26 @@ async def test_rewinding_keeps_the_original(start, server, workspace, monkeypatc
         ["one", "two"],
     ]
     assert workspace.read("word.txt") == content
+    assert ("Undid the write to word.txt" in capsys.readouterr().err) == (content == "one\n")
+
+
+async def test_rewinding_never_undoes_another_conversations_write(start, server, workspace, monkeypatch, capsys):
+    ids = []
+    for word in ("one", "two"):
+        agent = start()
+        review = agent.bench.review
+        calls = [call("read_file", path="word.txt"), call("write_file", path="word.txt", content=f"{word}\n")]
+        server.script(Say(calls=calls), "Done.")
+        agent.send(word)
+        await agent.wait()
+        review.decide([hunk.id for hunk in review.proposal.hunks], "accepted")
+        review.write()
+        ids.append(agent.bench.session.id)
+        await agent.bench.aclose()
+    monkeypatch.chdir(workspace.root)
+
+    assert main(["sessions", "rewind", ids[0]]) == 1
+    assert workspace.read("word.txt") == "two\n" and "outside this conversation" in capsys.readouterr().err
+
+    assert (main(["undo"]), main(["sessions", "rewind", ids[0]])) == (0, 0)
+    assert "word.txt" not in workspace.files()
