@@ -74,11 +74,17 @@ async def carry_out(job: Job, options: Namespace, models: Models) -> int:
 
 
 def _settings(project: Project, options: Namespace) -> "Settings":
+    from ..core.running.choosing import require_runner
     from ..core.settings import load_settings
 
     loaded = load_settings(project.root, setting_flags(options))
-    if loaded.untrusted:
-        progress(f"! Ignoring {', '.join(loaded.untrusted)} in .agent-tui.toml until you run agent-tui trust.")
+    if loaded.settings.sandbox != "auto":
+        require_runner(loaded.settings.sandbox)
+    profiles = loaded.untrusted.get("profiles", {})
+    ignored = [key for key in loaded.untrusted if key != "profiles"]
+    ignored += [f"profiles.{name}.{key}" for name, profile in profiles.items() for key in profile]
+    if ignored:
+        progress(f"! Ignoring {', '.join(ignored)} in .agent-tui.toml until you run agent-tui trust.")
     return loaded.settings
 
 

@@ -132,6 +132,16 @@ async def test_an_untrusted_project_is_told_and_not_obeyed(run, workspace):
     assert status == 0 and "agent-tui trust" in err
 
 
+async def test_only_the_ignored_keys_of_a_profile_are_named(run, workspace):
+    workspace.write(".agent-tui.toml", '[profiles.docs]\ninstructions = "Be brief."\nmax_steps = 1\n')
+    assert "Ignoring profiles.docs.max_steps in" in (await run("--profile", "docs", replies=["Done"]))[2]
+
+
+async def test_an_unknown_sandbox_is_refused_before_the_model_is_asked(run, server):
+    status, _, err = await run("--sandbox", "bublewrap")
+    assert (status, server.requests) == (2, []) and "no sandbox bublewrap" in err
+
+
 async def test_damage_found_on_resuming_is_told(run, home):
     await run(replies=["Hello"])
     with next(home.rglob("events.jsonl")).open("a") as log:
