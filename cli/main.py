@@ -3,9 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
-from ..core.errors import UserError
+from ..core.errors import UsageError, UserError
 from .output import complain, discard_results
 
 COMMANDS = {
@@ -64,5 +66,8 @@ def parser_for(name: str | None) -> argparse.ArgumentParser:
 
 def _dispatch(arguments: list[str]) -> int:
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else None
+    if name is None and arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
+        for guess in get_close_matches(arguments[0], COMMANDS, 1):
+            raise UsageError(f"{arguments[0]} is neither a folder nor a command.", f"Did you mean {guess}?")
     options = parser_for(name).parse_args(arguments)
     return options.main(options)

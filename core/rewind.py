@@ -35,7 +35,13 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
     earlier = [event for event in session.events if event.id < turn.id]
     writes = [] if reach == "chat" else standing_writes(session.events[len(earlier) :])
     _require_latest(journal, writes)
-    undone = [review.take_back("undo") for _ in writes]
+    undone: list[Written] = []
+    try:
+        undone.extend(review.take_back("undo") for _ in writes)
+    except UserError as error:
+        for _ in undone:
+            review.take_back("redo")
+        raise UserError(error.cause, "Take those edits back, or rewind only the chat.") from None
     proposal = review.proposal if reach == "chat" else checkpoints.restore(earlier)
     if reach == "files":
         session.emit(Briefed("of the rewind", f"<review>\nThe user took back all edits since: {turn.text}\n</review>"))

@@ -82,12 +82,11 @@ class Feed(Canvas, can_focus=True):
             return
         if self._look != (look := (self.columns, self.palette)):
             self._look, self._drawn = look, {}
-            self._first = len(self.blocks) if self._following else self._first
         if self._following:
-            self._first = max(min(self._first, len(self.blocks)), len(self.blocks) - _MAX_DRAWN)
+            self._first = self._first_to_follow()
         self._measure()
         grown = 0
-        while self._first and (self._tops[-1] if self._following else self.scroll_y) + grown < 2 * self.size.height:
+        while self._first and not self._following and self.scroll_y + grown < 2 * self.size.height:
             self._first -= 1
             grown += len(self._rows(self.blocks[self._first]))
         self._measure()
@@ -122,6 +121,17 @@ class Feed(Canvas, can_focus=True):
             self.changed(block)
         elif self.can_focus:
             self.select(block)
+
+    def _first_to_follow(self) -> int:
+        """Two screens back from the end, and further as long as the blocks are drawn already."""
+        first, rows = len(self.blocks), 0
+        while first and (
+            rows < 2 * self.size.height
+            or (self.blocks[first - 1] in self._drawn and len(self.blocks) - first < _MAX_DRAWN)
+        ):
+            first -= 1
+            rows += len(self._rows(self.blocks[first]))
+        return first
 
     def _at(self, index: int) -> tuple[Block | None, int]:
         position = bisect_right(self._tops, index) - 1

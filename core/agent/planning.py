@@ -116,7 +116,7 @@ async def _take_step(turn: Turn, steps: Sequence[PlanStep], number: int, *, resu
         if verdict.obstacle:
             raise UserError(f"Step {number} cannot be checked.", verdict.obstacle)
     elif review.proposal.files == before and not resumed:
-        raise UserError(f"Step {number} changed nothing.", "Follow the plan again to retry it, or edit the plan.")
+        raise UserError(f"Step {number} changed nothing.", "Try again, or say more exactly what to do.")
     else:
         await heal_offered(turn)
 

@@ -28,6 +28,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints goes to the log.
     os.environ.update(_SWITCHES)
+    os.nice(5)  # On a busy machine, the screen comes first.
     asyncio.run(_serve(answers))
 
 

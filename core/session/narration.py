@@ -39,6 +39,8 @@ class Narrator:
                 self._begun["request"] = (event.model, event.time)
             case events.ToolStarted():
                 self._begun[event.call_id] = (event.title, event.time)
+            case events.Replied() if "request" not in self._begun and event.usage == Usage():
+                pass  # Words put in the model's mouth, such as the best candidate's.
             case events.Replied(ending="complete"):
                 return self._ended("request", event, "good", _usage(event.usage))
             case events.Replied():

@@ -53,3 +53,21 @@ async def test_rewinding_never_undoes_another_conversations_write(start, server,
 
     assert (main(["undo"]), main(["sessions", "rewind", ids[0]])) == (0, 0)
     assert "word.txt" not in workspace.files()
+
+
+async def test_a_clash_with_an_early_write_rewinds_nothing(start, server, workspace, monkeypatch):
+    agent = start()
+    review = agent.bench.review
+    for name in ("first.txt", "second.txt"):
+        server.script(Say(calls=[call("write_file", path=name, content="ours\n")]), "Done.")
+        agent.send(name)
+        await agent.wait()
+        review.decide([hunk.id for hunk in review.proposal.hunks], "accepted")
+        review.write()
+    await agent.bench.aclose()
+    workspace.write("first.txt", "mine\n")
+    before = workspace.files()
+    monkeypatch.chdir(workspace.root)
+
+    assert main(["sessions", "rewind", "--turn", "1"]) == 1
+    assert workspace.files() == before

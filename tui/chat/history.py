@@ -9,7 +9,9 @@ from ...core.session.narration import MARKS, Narrator, contender_text, questions
 from ...core.text import count
 from ..feed import Block, Feed
 from .blocks import Folded, Plan, Remark, Said
-from .markdown import Splitter
+from .markdown import Splitter, Stored
+
+_SPLIT_FROM = 4000
 
 # More output than this can push a command's heading, with its failure, off a small screen.
 _LINES_IN_SIGHT = 10
@@ -38,8 +40,11 @@ class History:
             case events.Retrying():
                 self._drop_streamed()
             case events.Replied():
+                text = event.message.text
+                at_once = self._reply_start is None and len(text) < _SPLIT_FROM
                 self._drop_streamed()
-                self._stream(f"{event.message.text}\n", event.message.reasoning)
+                self._stream("" if at_once else f"{text}\n", event.message.reasoning)
+                self._feed.add(*[Stored(text)] * at_once)
                 self._reply_start = None
                 if event.ending == "cut_off":
                     self._feed.add(Remark("!", "The reply was cut off at the model's limit.", "warning"))

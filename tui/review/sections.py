@@ -34,7 +34,7 @@ class HunkSection:
     def key(self) -> str:
         return self.hunk.id
 
-    @property
+    @cached_property
     def height(self) -> int:
         return self.leads + 1 + len(self._notes) + len(self.diff) + 1
 
@@ -97,7 +97,7 @@ class UnplacedSection:
     def key(self) -> str:
         return f"unplaced {hash(self.edit)}"
 
-    @property
+    @cached_property
     def height(self) -> int:
         return len(self._rows) + 2
 
