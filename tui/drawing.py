@@ -5,6 +5,7 @@ from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -18,6 +19,7 @@ class Canvas(ScrollView):
     """A view that draws only the rows in sight."""
 
     DEFAULT_CSS = "Canvas { overflow: hidden auto; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }"
+    _frame = (0, 0, Style.null())
 
     @property
     def palette(self) -> Palette:
@@ -40,8 +42,14 @@ class Canvas(ScrollView):
     def row(self, index: int) -> Strip:
         raise NotImplementedError
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works these out afresh each time, which would cost more than drawing a row.
+        self._frame = (self.scroll_offset.y, self.columns, self.rich_style)
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        return self.row(self.scroll_offset.y + y).adjust_cell_length(self.columns).apply_style(self.rich_style)
+        top, columns, style = self._frame
+        return self.row(top + y).adjust_cell_length(columns).apply_style(style)
 
     def jump(self, y: int) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)

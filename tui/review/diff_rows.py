@@ -48,14 +48,17 @@ class DiffRows:
         self._digits = max(len(str(len(lines) + max(hunk.added + growth, 0))), 3)
         self._columns = 2 if look.side_by_side and change.before and change.after and look.width >= 60 else 1
         self._room = max(look.width // self._columns - self._digits - 3, 4)
+        self._strips: dict[int, Strip] = {}
         self._drawn: dict[_Cell, list[Strip]] = {}
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def row(self, index: int) -> Strip:
-        cells, part = self._rows[index]
-        return Strip.join([self._part(cell, part) for cell in cells])
+        if index not in self._strips:
+            cells, part = self._rows[index]
+            self._strips[index] = Strip.join([self._part(cell, part) for cell in cells]).simplify()
+        return self._strips[index]
 
     @cached_property
     def _rows(self) -> list[tuple[tuple[_Cell | None, ...], int]]:
