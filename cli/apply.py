@@ -93,8 +93,7 @@ def _tell(staging: Staging, proposal: Proposal, *, written: bool, dry_run: bool)
     if dry_run:
         print_diff(proposal.changes)
     for change in proposal.changes if written else ():
-        added, removed = sum(h.added for h in change.hunks), sum(h.removed for h in change.hunks)
-        result(f"{change.kind} {change.path}  +{added} -{removed}\n")
+        result(f"{change.kind} {change.path}  +{change.added} -{change.removed}\n")
     for hunk in proposal.hunks if written or dry_run else ():
         for flag in hunk.flags:
             progress(f"! {hunk.place}: {flag.note}")

@@ -124,7 +124,7 @@ async def _conclude(bench: Workbench, ending: events.TurnEnded, mode: str, optio
 
     read_only = mode == "ask" or (mode == "plan" and not options.yes)
     if not (options.json or read_only):
-        print_diff(bench.review.proposal.keeping("pending", "accepted").changes)
+        print_diff(bench.review.proposal.offered().changes)
     if ending.outcome == "needs_clarification":
         progress(f'Answer with: {_again(bench, "run ")} "…"')
         return _NEEDS_CLARIFICATION
@@ -138,7 +138,7 @@ async def _conclude(bench: Workbench, ending: events.TurnEnded, mode: str, optio
 
 
 async def _settle(bench: Workbench, ending: events.TurnEnded, options: Namespace) -> int:
-    offered = bench.review.proposal.keeping("pending", "accepted")
+    offered = bench.review.proposal.offered()
     for edit in offered.unplaced:
         progress(edit.explain())
     for hunk in offered.hunks:

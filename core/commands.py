@@ -13,7 +13,7 @@ from .workbench import Workbench
 async def run_on_staged(bench: Workbench, line: str, purpose: Purpose, *, seconds: float | None = None) -> Run:
     review = bench.review
     review.refresh()
-    files = dict(review.proposal.keeping("pending", "accepted").files)
+    files = dict(review.proposal.offered().files)
     staged, began = dict(review.proposal.files), time.time()
     run = await bench.sandbox.run(line, files, purpose, seconds=seconds, collects_changes=True)
     review.refresh()

@@ -12,7 +12,7 @@ from ..core.repo_map.service import RepoMap
 from ..core.rewind import Reach, rewind
 from ..core.session.events import Prompted
 from ..core.session.log import SessionLog
-from ..core.settings import load_settings, save_user_settings
+from ..core.settings import Settings, load_settings, save_user_settings
 from ..core.stats.telemetry import report
 from ..core.workbench import Workbench
 from ..memory.disk import DiskMemory
@@ -27,12 +27,12 @@ class Desk:
         self.project, self.gateway, self.memory = launch.project, gateway, DiskMemory()
         self._flags, self._switched = dict(launch.flags), switched
         loaded = load_settings(self.project.root, self._flags)
-        self._settings, self.untrusted = loaded.settings, loaded.untrusted
+        self.untrusted = loaded.untrusted
         resumes = launch.resume or (launch.latest and self.memory.sessions(self.project))
         log = self.memory.open(self.project, launch.resume, fork=launch.fork) if resumes else None
         self.drafts: dict[str, str] = {}
         """What the person wrote and could not be used yet, to offer again."""
-        self.agent = self._agent_for(log or self.memory.create(self.project))
+        self.agent = self._agent_for(log or self.memory.create(self.project), loaded.settings)
 
     @property
     def bench(self) -> Workbench:
@@ -44,8 +44,8 @@ class Desk:
 
     async def settle_in(self) -> None:
         """Work that the first message would otherwise wait for, or that nobody waits for."""
-        await asyncio.to_thread(tidy, self.memory, self._settings, keep=self.bench.session.id)
-        if self._settings.model and self._settings.map_tokens:
+        await asyncio.to_thread(tidy, self.memory, self.bench.settings, keep=self.bench.session.id)
+        if self.bench.settings.model and self.bench.settings.map_tokens:
             self.bench.part(RepoMap).warm()
 
     async def switch(self, session_id: str | None, *, fork: bool = False) -> None:
@@ -64,7 +64,7 @@ class Desk:
         await self.switch(log.id)
 
     async def _take(self, log: SessionLog) -> None:
-        earlier, self.agent, self.drafts = self.bench, self._agent_for(log), {}
+        earlier, self.agent, self.drafts = self.bench, self._agent_for(log, self.bench.settings), {}
         await self._leave(earlier)
         self._switched()
 
@@ -72,21 +72,16 @@ class Desk:
         await bench.aclose()
         await report(bench.settings, bench.session.events[bench.session.restored :])
 
-    def use(self, **flags: Any) -> None:
-        """As if they had been given as flags."""
-        load_settings(self.project.root, self._flags | flags)
+    def reload_settings(self, **flags: Any) -> None:
+        """Loads the settings afresh, with these as further flags."""
+        loaded = load_settings(self.project.root, self._flags | flags)
         self._flags |= flags
-        self.reload_settings()
-
-    def reload_settings(self) -> None:
-        loaded = load_settings(self.project.root, self._flags)
-        self.bench.settings = self._settings = loaded.settings
-        self.untrusted = loaded.untrusted
+        self.bench.settings, self.untrusted = loaded.settings, loaded.untrusted
 
     def choose(self, **values: Any) -> None:
         """These hold from now on, above any flag, and are saved as the user's settings."""
         self._flags = {name: value for name, value in (self._flags | values).items() if value is not None}
-        self.bench.settings = self._settings = self._settings.model_copy(update=values)
+        self.bench.settings = self.bench.settings.model_copy(update=values)
         save_user_settings(**values)
 
     async def close(self) -> None:
@@ -94,5 +89,5 @@ class Desk:
         await self.agent.wait()
         await self._leave(self.bench)
 
-    def _agent_for(self, log: SessionLog) -> Agent:
-        return Agent(Workbench.open(self.project, self._settings, self.gateway, log, self.memory.journal(self.project)))
+    def _agent_for(self, log: SessionLog, settings: Settings) -> Agent:
+        return Agent(Workbench.open(self.project, settings, self.gateway, log, self.memory.journal(self.project)))

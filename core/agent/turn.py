@@ -53,7 +53,7 @@ class Turn:
 
     @property
     def offered(self) -> Proposal:
-        return self.bench.review.proposal.keeping("pending", "accepted")
+        return self.bench.review.proposal.offered()
 
     async def take(self, steps: Sequence[Step]) -> None:
         """In order, until the model has a question."""

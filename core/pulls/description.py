@@ -32,8 +32,7 @@ def describe(order: PullOrder, plan: Sequence[PlanStep], proposal: Proposal, ver
 
 def _changes(proposal: Proposal) -> Iterator[str]:
     for change in proposal.changes:
-        added, removed = sum(hunk.added for hunk in change.hunks), sum(hunk.removed for hunk in change.hunks)
-        yield f"- `{change.path}`: {change.kind}, +{added} −{removed}"
+        yield f"- `{change.path}`: {change.kind}, +{change.added} −{change.removed}"
 
 
 def _results(order: PullOrder, verdict: Verdict) -> Iterator[str]:

@@ -20,7 +20,7 @@ _ROUNDS = 3
 
 
 def offered(bench: Workbench) -> Proposal:
-    return bench.review.proposal.keeping("pending", "accepted")
+    return bench.review.proposal.offered()
 
 
 class Examiner:

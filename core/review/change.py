@@ -67,6 +67,14 @@ class Change:
     def staged_files(self) -> dict[str, File | None]:
         return self._sides(self.after)
 
+    @property
+    def added(self) -> int:
+        return sum(hunk.added for hunk in self.hunks)
+
+    @property
+    def removed(self) -> int:
+        return sum(hunk.removed for hunk in self.hunks)
+
     def decided(self, *decisions: Decision) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.decision in decisions]
 

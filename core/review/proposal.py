@@ -129,6 +129,10 @@ class Proposal:
                 mine[path] = replace(change, hunks=tuple(hunks))
         return replace(self._with(mine.values()), unplaced=new.unplaced), kept
 
+    def offered(self) -> "Proposal":
+        """All that is not rejected."""
+        return self.keeping("pending", "accepted")
+
     def advanced(self) -> "Proposal":
         """What is left once the accepted hunks are on disk."""
         return self._map(lambda change: [change.advanced()])

@@ -5,7 +5,7 @@ from contextlib import suppress
 from ...core.errors import UserError
 from ...core.session import events
 from ...core.session.log import SessionLog
-from ...core.session.narration import MARKS, Narrator, contender_text, questions_text
+from ...core.session.narration import MARKS, Narrator, Step, contender_text, questions_text
 from ...core.text import count
 from ..feed import Block, Feed
 from .blocks import Folded, Plan, Remark, Said
@@ -73,7 +73,7 @@ class History:
                 self._plan.states[event.step] = event.state
                 self._feed.changed(self._plan)
                 if event.state != "done":
-                    self._feed.add(Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone))
+                    self._feed.add(_sentence(step))
             case events.Ranked():
                 for index, each in enumerate(event.contenders):
                     shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
@@ -83,7 +83,7 @@ class History:
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))
             case events.Written() | events.Committed() | events.Notice() | events.TurnEnded() if step:
-                self._feed.add(Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone))
+                self._feed.add(_sentence(step))
             case _:
                 pass
 
@@ -122,3 +122,7 @@ class History:
             blocks[self._reply_start :] = [block for block in blocks[self._reply_start :] if block not in gone]
             self._reply_start = None
             self._feed.changed()
+
+
+def _sentence(step: Step) -> Remark:
+    return Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone)

@@ -64,7 +64,7 @@ async def candidates(app: "WorkbenchApp", number: str) -> None:
     from ..dialogs.picker import Choice, Picker
 
     if number:
-        app.desk.use(candidates=number)
+        app.desk.reload_settings(candidates=number)
         app.notify(f"Each message now makes {number} at once.")
         return
     ranking = open_ranking(app.desk.bench.session.events)
@@ -88,7 +88,7 @@ async def profile(app: "WorkbenchApp", name: str) -> None:
         raise UserError("There are no profiles.", "Add one to your settings as a table [profiles.NAME].")
     choices = [*(Choice(each, each, ", ".join(values)) for each, values in profiles.items()), Choice("", "None")]
     if (chosen := name or await Picker("Which profile?", choices).answer(app)) is not None:
-        app.desk.use(profile=chosen)
+        app.desk.reload_settings(profile=chosen)
         app.adopt_settings()
 
 

@@ -25,7 +25,7 @@ async def run(app: "WorkbenchApp", line: str) -> None:
     if not line.strip("& "):
         raise UserError("There is no command to run.", "Try !pytest -q")
     if line.endswith("&") and not line.endswith("&&"):
-        await bench.sandbox.start(line[:-1].strip(), bench.review.proposal.keeping("pending", "accepted").files, "job")
+        await bench.sandbox.start(line[:-1].strip(), bench.review.proposal.offered().files, "job")
         app.notify(f"Started as a job. {key_for('log')} shows its output, and /jobs stops it.")
         return
     done = await commands.run_on_staged(bench, line, "person")

@@ -53,7 +53,8 @@ class HunkSection:
     def _file_title(self) -> Strip:
         change, palette = self.change, self.look.palette
         name = Text(f" {_shortened(change.path, self.look.width - 14)}", Style(bold=True))
-        return spread(name, self._sizes(change.hunks), self.look.width, palette.band)
+        sizes = Text.assemble((f"+{change.added} ", palette.good), (f"−{change.removed} ", palette.bad))
+        return spread(name, sizes, self.look.width, palette.band)
 
     def _title(self, *, current: bool) -> Strip:
         hunk, palette, hunks = self.hunk, self.look.palette, self.change.hunks
@@ -72,11 +73,6 @@ class HunkSection:
         facts += [f"{'now' if after.executable else 'no longer'} executable"] * (before.executable != after.executable)
         facts += ["binary content changes"] * (self.change.kind == "binary")
         return ", ".join(facts) if self.hunk.whole else ""
-
-    def _sizes(self, hunks: tuple[Hunk, ...]) -> Text:
-        palette = self.look.palette
-        added, removed = sum(hunk.added for hunk in hunks), sum(hunk.removed for hunk in hunks)
-        return Text.assemble((f"+{added} ", palette.good), (f"−{removed} ", palette.bad))
 
     @cached_property
     def _notes(self) -> list[Strip]:
