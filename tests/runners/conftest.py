@@ -54,7 +54,7 @@ def engine():
         [*podman, "import", "-q", folder / "image.tar", IMAGE], env=variables, check=True, capture_output=True
     )
     address = f"unix://{folder}/api.sock"
-    with subprocess.Popen([*podman, "system", "service", "--time=0", address], env=variables) as service:
+    with subprocess.Popen([*podman, "system", "service", "--time=0", address], env=variables, cwd=folder) as service:
         while not (folder / "api.sock").exists():
             assert service.poll() is None
             time.sleep(0.02)
