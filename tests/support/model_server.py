@@ -166,13 +166,16 @@ class _Handler(BaseHTTPRequestHandler):
         pieces = early + cut("text", say.text[say.hold_after :])
         for index, each in enumerate(say.calls):
             pieces += cut(index, each.arguments) or [(index, "")]
+        due = time.monotonic()
         for position, piece in enumerate([*pieces, None]):
             if say.hold and position == len(early):
                 self._wait(say.hold)
+                due = time.monotonic()
             if say.drop and position == (len(pieces) + 1) // 2:
                 raise _Dropped
             if piece:
-                time.sleep(say.delay)
+                due += say.delay
+                time.sleep(max(due - time.monotonic(), 0))
                 yield piece
 
     def _wait(self, release):
