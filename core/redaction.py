@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
+from functools import cache
 
 PLACEHOLDER = re.compile(r"\[REDACTED:[0-9a-f]{8}\]")
 
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$|BEARER_TOKEN", re.IGNORECASE)
 _SHAPES = re.compile(
     # In JSON a token may follow an escape such as \n.
     r"(?:(?<![\w-])|(?<=\\[nrt]))(?:"
@@ -18,14 +19,20 @@ _SHAPES = re.compile(
 _TELLTALES = re.compile(r"sk-|k_live_|gh[pousr]_|github_pat_|glpat-|xox|A[KS]IA|AIza|hf_|gsk_|npm_|pypi-|eyJ")
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY-----((?:[\w\s+/=:,]|-(?!-)|\\[nr]){40,})")
 _KEY_LINE = re.compile(r"(?<![\\\w])[A-Za-z0-9+/=]{16,}|(?<=\\n)[A-Za-z0-9+/=]{16,}")
+_LOGIN = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?<=[?&]key=)[^&\s'\"]+")
 
 _held: set[str] = set()
 
 
 def hold(key: str) -> None:
     """A key of ours that the environment does not have."""
-    if len(key) >= 8:
+    if len(key := key.strip()) >= 8:
         _held.add(key)
+
+
+def rescan_environment() -> None:
+    """Otherwise it is read only once."""
+    _from_environment.cache_clear()
 
 
 def secrets_in(text: str) -> dict[str, str]:
@@ -46,8 +53,14 @@ def redact(text: str, secrets: dict[str, str] | None = None) -> str:
     return text
 
 
+def redact_error(text: str) -> str:
+    """Also drops the login from an address. In a file that has to stay, since it may be no more than `git@`."""
+    return redact(_LOGIN.sub("[REDACTED]", text))
+
+
+@cache
 def _from_environment() -> set[str]:
-    """A short value, such as the password "postgres", is an ordinary word in most places."""
+    """A short value, such as the password "postgres", is an ordinary word in most places, and a path is no secret."""
     named = ((name, os.environ[name].strip()) for name in os.environ if _SECRET_NAME.search(name))
     long_enough = (value for name, value in named if len(value) >= (8 if name.endswith("API_KEY") else 16))
-    return {value for value in long_enough if re.fullmatch(r"[\w.+=:-][\w.+/=:-]*", value)}
+    return {value for value in long_enough if re.fullmatch(r'(?![/~])[^\s"\\]+', value)}

@@ -9,6 +9,7 @@ from ..edits import parse_reply
 from ..errors import UserError
 from ..llm.history import encodable
 from ..llm.messages import Chunk, Completion, ModelError, ModelSpec, Request, Retry, ToolCall
+from ..redaction import rescan_environment
 from ..session import events
 from ..text import count, shorten
 from .ask_user import questions_in
@@ -142,6 +143,7 @@ def _take_queue(turn: Turn) -> bool:
 def begin(turn: Turn, text: str) -> None:
     """Puts a message of the person's before the model, with the files that they chose or name in it."""
     bench = turn.bench
+    rescan_environment()
     text = expanded(text, bench.project)
     bench.review.hand_over()
     chosen = [path for path in bench.session.state.selection if not is_image(path)]

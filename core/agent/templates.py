@@ -7,7 +7,11 @@ import jinja2
 
 
 def render(name: str, /, **values: object) -> str:
-    return _environment().get_template(f"{name}.md").render(values).strip()
+    return template(name).render(values).strip()
+
+
+def template(name: str) -> jinja2.Template:
+    return _environment().get_template(f"{name}.md")
 
 
 @cache

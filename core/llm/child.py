@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO
 
+from ..redaction import redact_error
+from .pace import PacedSelector
 from .pipe import Answer, Cancel, Question, decode, encode
-from .secrets import SecretFormatter
 
 # LiteLLM reads these as it is imported. Without them it loads a .env file and fetches lists and tokenizers.
 _SWITCHES = {
@@ -21,6 +22,7 @@ _SWITCHES = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "true",
     "LITELLM_LOG": "ERROR",
     "HF_HUB_OFFLINE": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",
 }
 
 
@@ -29,23 +31,26 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever a library prints goes to the log.
     os.environ.update(_SWITCHES)
     os.nice(5)  # On a busy machine, the screen comes first.
-    asyncio.run(_serve(answers))
+    selector = PacedSelector()
+    asyncio.SelectorEventLoop(selector).run_until_complete(_serve(answers, selector))
 
 
-async def _serve(answers: IO[bytes]) -> None:
+async def _serve(answers: IO[bytes], selector: PacedSelector) -> None:
     loop, questions = asyncio.get_running_loop(), asyncio.Queue[bytes]()
     threading.Thread(target=_listen, args=(partial(loop.call_soon_threadsafe, questions.put_nowait),)).start()
 
     gc.disable()  # Collecting during so large an import frees nothing and takes a good part of its time.
-    from .provider import answer
+    from .provider import answer, rehearse
 
+    _start_logging()
+    await rehearse()
     gc.freeze()
     gc.enable()
-    _start_logging()
 
     def send(number: int, value: Answer) -> None:
         answers.write(encode(number, value))
         answers.flush()
+        selector.note(value)
 
     async def handle(number: int, question: Question) -> None:
         await answer(question, partial(send, number))
@@ -69,11 +74,16 @@ def _listen(receive: Callable[[bytes], object]) -> None:
         os._exit(0)
 
 
+class _RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact_error(super().format(record))
+
+
 def _start_logging() -> None:
     for name in logging.root.manager.loggerDict:
         logging.getLogger(name).handlers.clear()
     handler = logging.StreamHandler()
-    handler.setFormatter(SecretFormatter("%(asctime)s %(process)d %(name)s: %(message)s"))
+    handler.setFormatter(_RedactingFormatter("%(asctime)s %(process)d %(name)s: %(message)s"))
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
 

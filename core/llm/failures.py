@@ -7,12 +7,12 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from ..redaction import redact_error
 from ..text import plain, shorten
 from .history import encodable
 from .messages import Failure
 from .pipe import Failed
 from .route import Route
-from .secrets import hide
 
 _NO_TOOLS = re.compile(
     r"(not|n't) support (the )?(tool|function)|(tools?|tool.(use|calling|choice)|function.calling)\W+(is |are )?not "
@@ -45,7 +45,7 @@ def explain(error: Exception, route: Route) -> Failed:
 
     def failed(kind: Failure, cause: str, hint: str, *, quote: bool = True, transient: bool = False) -> Failed:
         cause = f"{cause}: {_words(error)}" if quote else cause
-        return Failed(kind, encodable(hide(cause)).rstrip(".") + ".", hint, transient, _retry_after(chain))
+        return Failed(kind, encodable(redact_error(cause)).rstrip(".") + ".", hint, transient, _retry_after(chain))
 
     if isinstance(error, StalledError):
         hint = f"Try again, or raise {error.setting} if the model is just slow."
@@ -89,7 +89,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 def _words(error: Exception) -> str:
     """What the provider said, without the layers around it."""
-    text = hide(str(error)).partition("\nTraceback")[0].partition("Original exception:")[0].replace("\\'", "'")
+    text = redact_error(str(error)).partition("\nTraceback")[0].partition("Original exception:")[0].replace("\\'", "'")
     quoted = _MESSAGE.search(text)
     return shorten(plain(quoted[2] if quoted else _WRAPPING.sub("", text)), 300)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..atomic import make_private_folder, replace_file
 from ..errors import UserError
 from ..folders import config_folder
+from ..redaction import hold
 
 _SERVICE = "agent-tui"
 _IN_KEYRING = ""
@@ -43,6 +44,7 @@ def store_key(provider: str, key: str) -> str:
     import keyring
     from keyring.errors import KeyringError
 
+    hold(key)
     try:
         keyring.set_password(_SERVICE, provider, key)
         key = _IN_KEYRING

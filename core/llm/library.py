@@ -4,11 +4,17 @@ Whatever reaches past LiteLLM's public interface is in this file.
 """
 
 import importlib
+import sys
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pydantic
+
+if TYPE_CHECKING:
+    import httpx
+
+# httpx does without its command line, which would bring in Rich, Pygments and Click.
+cast(dict[str, object], sys.modules)["httpx._main"] = None
 
 litellm: Any = importlib.import_module("litellm")  # Its own types are too partial to check against.
 litellm.suppress_debug_info = True
@@ -18,6 +24,11 @@ litellm.telemetry = False
 litellm.drop_params = True
 
 _PLAIN_FIELDS = {"role", "content", "reasoning_content", "tool_calls"}
+
+
+def http_client() -> "httpx.AsyncClient":
+    """LiteLLM's own. A new one would spend 30 ms on reading the certificates."""
+    return litellm.module_level_aclient.client
 
 
 def divert_plain_deltas(stream: Any, receive: Callable[[Any], None]) -> None:
@@ -82,5 +93,3 @@ class _LazyTokenizer:
 
 _keep_ollama_verbatim()
 litellm.main.encoding = _LazyTokenizer()
-with suppress(ImportError):  # Or else the first request would wait for it.
-    importlib.import_module("litellm.proxy.openai_files_endpoints.common_utils")

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from typing import Any
 
+from ..redaction import hold, redact_error
 from ..text import estimate_tokens
-from . import secrets
 from .failures import EndedEarlyError, StalledError, explain
-from .library import divert_plain_deltas, finished, litellm
+from .library import divert_plain_deltas, finished, http_client, litellm
 from .messages import Completion, Message, ModelError, ModelSpec, Request, Usage
 from .outgoing import arguments
 from .pipe import Answer, Catalog, Failed, Ping, Question
@@ -20,6 +20,18 @@ from .route import Route, describe, find_route, known_models
 # holds a tool call back until it is whole.
 _HOSTED_PATIENCE = (300.0, 120.0)
 _LOCAL_PATIENCE = (900.0, 600.0)
+
+
+async def rehearse() -> None:
+    """LiteLLM loads much on first use. A mock reply, which needs no network, spares the first request that wait."""
+    try:
+        request = Request(ModelSpec("openai/rehearsal", api_key="none"), (Message("user", "Hello"),))
+        given = await arguments(request, await find_route(request.model))
+        async for _ in await litellm.acompletion(**given, mock_response="Hi"):
+            pass
+        http_client()
+    except Exception:
+        logging.exception("The rehearsal failed")
 
 
 async def answer(question: Question, send: Callable[[Answer], None]) -> None:
@@ -34,16 +46,16 @@ async def answer(question: Question, send: Callable[[Answer], None]) -> None:
             case _:
                 send(Ping())
     except ModelError as error:
-        send(Failed(error.kind, secrets.hide(error.cause), error.hint))
+        send(Failed(error.kind, redact_error(error.cause), error.hint))
     except Exception as error:
         logging.exception("Could not answer")
-        cause = secrets.hide(f"The model gateway failed: {error}")
+        cause = redact_error(f"The model gateway failed: {error}")
         send(Failed("gateway", cause, "Check the model's name and settings, or choose another model."))
 
 
 async def _route(model: ModelSpec) -> Route:
     route = await find_route(model)
-    secrets.remember(route.spec.api_key)
+    hold(route.spec.api_key or "")
     return route
 
 
@@ -52,7 +64,7 @@ async def _attempt(request: Request, route: Route, send: Callable[[Answer], None
     try:
         return await _complete(request, route, reply)
     except Exception as error:
-        logging.warning("%s failed: %s: %.2000s", route.name, type(error).__name__, secrets.hide(str(error)))
+        logging.warning("%s failed: %s: %.2000s", route.name, type(error).__name__, redact_error(str(error)))
         return explain(error, route)
     finally:
         reply.stop()

@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 import httpx
 
 from .keys import stored_key
-from .library import litellm
+from .library import http_client, litellm
 from .messages import KnownModel, ModelError, ModelInfo, ModelSpec
 
 OLLAMA = "ollama_chat"
 _OLLAMA_WINDOW = 32_768  # A model's full window can need more memory than the machine has.
 _LOOKUP_SECONDS = 3
 # A look-up may fail in silence: if the server is at fault, the request that follows tells the user.
-_UNANSWERED = (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError, AttributeError)
+_UNANSWERED = (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,9 @@ async def _served_window(route: Route) -> int | None:
 
 async def _look_up(route: Route, method: str, path: str, body: object = None) -> Any:
     headers = {"Authorization": f"Bearer {route.spec.api_key}"} if route.spec.api_key else {}
-    async with httpx.AsyncClient(base_url=route.api_base or "", timeout=_LOOKUP_SECONDS, headers=headers) as client:
-        return (await client.request(method, path, json=body)).json()
+    url = f"{(route.api_base or '').rstrip('/')}/{path}"
+    async with asyncio.timeout(_LOOKUP_SECONDS):
+        return (await http_client().request(method, url, json=body, headers=headers, follow_redirects=False)).json()
 
 
 def known_models() -> tuple[KnownModel, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import UserError
 from ..folders import log_folder, project_key
-from ..llm.secrets import hide
+from ..redaction import redact_error
 from ..text import plain, shorten
 from .config import Server
 from .data import Answer, RemoteTool
@@ -102,4 +102,4 @@ class Connection:
 def _reason(error: BaseException) -> str:
     if isinstance(error, BaseExceptionGroup):
         return _reason(error.exceptions[0])  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
-    return shorten(hide(plain(str(error))), 200).rstrip(".") or type(error).__name__
+    return shorten(redact_error(plain(str(error))), 200).rstrip(".") or type(error).__name__

@@ -65,7 +65,7 @@ async def test_the_child_keeps_to_its_provider_and_keeps_secrets(server, tmp_pat
             server.script(Say("Counted here", usage=None), Fail(401, "Bad: made-up-given, made-up-in-environment"))
             await gateway.describe(request(server, name).model)
             await completion(gateway, request(server, name))
-            with pytest.raises(ModelError, match=r"Bad: \[hidden\], \[hidden\]"):
+            with pytest.raises(ModelError, match=r"Bad: \[REDACTED:\w+\], \[REDACTED:\w+\]"):
                 await completion(gateway, request(server, name, api_key="made-up-given"))
         for name in ("gpt-4o", "anthropic/claude-sonnet-4-5"):
             with pytest.raises(ModelError, match=r"key .* is missing.*_API_KEY"):
@@ -74,7 +74,7 @@ async def test_the_child_keeps_to_its_provider_and_keeps_secrets(server, tmp_pat
     assert set(record.read_text().split()) == {server.url}
     assert [headers["authorization"] for headers in server.headers[:2]] == ["Bearer none", "Bearer made-up-given"]
     log = (log_folder() / "gateway.log").read_text()
-    assert "Bad: [hidden]" in log
+    assert "Bad: [REDACTED:" in log
     assert "made-up" not in log
 
 

@@ -1,0 +1,27 @@
+"""Doing ahead of time what the first message would otherwise wait for."""
+
+import asyncio
+from contextlib import suppress
+
+from ..errors import UserError
+from ..workbench import Workbench
+from .context import Context
+from .templates import template
+from .toolbox import sources
+
+
+async def warm_up(bench: Workbench) -> None:
+    """Sends the model nothing. What fails here fails again in the first turn, which says so."""
+    with suppress(UserError):
+        model = bench.settings.model_spec()
+        await asyncio.to_thread(_load)
+        await bench.part(Context).learn_keys()
+        await bench.models.describe(model)
+
+
+def _load() -> None:
+    for name in ("system", "improve", "files", "text_edits"):
+        template(name)
+    for source in sources():
+        with suppress(Exception):
+            source.load()
