@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import closing
 from datetime import datetime
 
 from ..core.errors import UsageError
@@ -105,7 +104,7 @@ def _rewind(memory: DiskMemory, options: Namespace) -> None:
     number: int = options.turn
     if not 0 < abs(number) <= len(begun):
         raise UsageError(f"There is no turn {options.turn}.", f"This session has {count(len(begun), 'turn')}.")
-    with closing(memory.open(project, options.id, fork=True)) as log:
+    with memory.forking(project, options.id) as log:
         undone = rewind(project, log, memory.journal(project), begun[number - (number > 0)], options.only or "both")
         result(f"{log.id}\n")
     for written in undone:

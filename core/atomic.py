@@ -4,24 +4,33 @@ import os
 from pathlib import Path
 
 
-def replace_file(
-    path: Path, data: bytes, *, mode: int = 0o600, scratch: Path | None = None, durable: bool = True
-) -> None:
-    """Put `data` at `path`. Name the `scratch` file to be able to clear it up after a crash.
+def replace_file(path: Path, data: bytes, *, scratch_in: Path | None = None, durable: bool = True) -> None:
+    """Put `data` at `path`, for this user alone, by way of a scratch file beside it or in `scratch_in`.
 
     A `durable` file outlasts a power cut too, at the price of a wait for the disk.
     """
-    scratch = scratch or path.with_name(f".{os.urandom(8).hex()}.tmp")
+    scratch = (scratch_in or path.parent) / f".{os.urandom(8).hex()}.tmp"
     try:
-        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-            stream.write(data)
-            stream.flush()
-            _copy_owner(path, stream.fileno())
-            os.fchmod(stream.fileno(), mode)
-            if durable:
-                os.fsync(stream.fileno())
+        prepare_file(scratch, data, replacing=path, mode=0o600, durable=durable)
         scratch.replace(path)
     finally:
+        scratch.unlink(missing_ok=True)
+
+
+def prepare_file(scratch: Path, data: bytes, *, replacing: Path, mode: int, durable: bool = True) -> None:
+    """A new file that only has to be renamed, which takes no more room."""
+    with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+        stream.write(data)
+        stream.flush()
+        _copy_owner(replacing, stream.fileno())
+        os.fchmod(stream.fileno(), mode)
+        if durable:
+            os.fsync(stream.fileno())
+
+
+def clear_scratch(folder: Path) -> None:
+    """Removes what `replace_file` left in a crash. Only for whoever holds the folder's lock."""
+    for scratch in folder.glob(".*.tmp"):
         scratch.unlink(missing_ok=True)
 
 

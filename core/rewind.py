@@ -8,10 +8,10 @@ from .files import Project
 from .review.checkpoint import Checkpoints
 from .review.journal import Journal
 from .review.review import Review
-from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, TurnEnded, Written
+from .session.events import Briefed, Event, Notice, Prompted, ProposalChanged, Written
 from .session.log import SessionLog
 from .session.session import Session
-from .session.summary import standing_writes
+from .session.summary import split_turns, standing_writes
 from .text import shorten
 
 Reach = Literal["chat", "files", "both"]
@@ -19,13 +19,7 @@ Reach = Literal["chat", "files", "both"]
 
 def turns(events: Sequence[Event]) -> list[Prompted]:
     """The messages that began a turn, and not those that joined one."""
-    begun: list[Prompted] = []
-    in_turn = False
-    for event in events:
-        if isinstance(event, Prompted) and not in_turn:
-            begun.append(event)
-        in_turn = isinstance(event, Prompted) or (in_turn and not isinstance(event, TurnEnded))
-    return begun
+    return [prompt for prompt, _ in split_turns(events)]
 
 
 def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, reach: Reach) -> list[Written]:
@@ -35,6 +29,7 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
     earlier = [event for event in session.events if event.id < turn.id]
     writes = [] if reach == "chat" else standing_writes(session.events[len(earlier) :])
     _require_latest(journal, writes)
+    proposal = review.proposal if reach == "chat" else checkpoints.restore(earlier)
     undone: list[Written] = []
     try:
         undone.extend(review.take_back("undo") for _ in writes)
@@ -42,7 +37,6 @@ def rewind(project: Project, log: SessionLog, journal: Journal, turn: Prompted, 
         for _ in undone:
             review.take_back("redo")
         raise UserError(error.cause, "Take those edits back, or rewind only the chat.") from None
-    proposal = review.proposal if reach == "chat" else checkpoints.restore(earlier)
     if reach == "files":
         session.emit(Briefed("of the rewind", f"<review>\nThe user took back all edits since: {turn.text}\n</review>"))
     else:

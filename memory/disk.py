@@ -3,13 +3,12 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from ..core.atomic import make_private_folder
 from ..core.errors import UserError
 from ..core.files import Project
 from ..core.folders import data_folder, project_folder, project_key
@@ -17,7 +16,7 @@ from ..core.session.events import Event
 from ..core.session.session import latest_branch
 from ..core.session.summary import Summary, holds_text, summarise
 from .journal import DiskJournal
-from .session_log import EVENTS, DiskLog, SessionBusy, read_events, read_header
+from .session_log import EVENTS, DiskLog, SessionBusy, copy_session, read_events, read_header
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,8 @@ class StoredSession:
     project: Path
     updated: datetime
     folder: Path
+    forked: float | None = None
+    """When it was copied from another."""
 
     def events(self) -> list[Event]:
         """The current branch, oldest first."""
@@ -34,12 +35,17 @@ class StoredSession:
         except OSError as error:
             raise UserError(f"Session {self.id} cannot be read: {error.strerror}.") from None
 
-    def summary(self) -> Summary:
-        """One session that cannot be read must not spoil a list, so its title says why."""
+    def summary(self, events: Sequence[Event] | None = None) -> Summary:
+        """Pass its `events` if they are at hand. One that cannot be read must not spoil a list: its title says why."""
         try:
-            return summarise(self.events())
+            events = self.events() if events is None else events
         except UserError as error:
             return replace(summarise([]), title=f"({error.cause})")
+        summary = summarise(events)
+        if self.forked is None:
+            return summary
+        own = summarise([event for event in events if event.time > self.forked])
+        return replace(summary, title=f"{(own if own.prompts else summary).title} (fork {self.id[-6:]})")
 
     def holds(self, text: str) -> bool:
         try:
@@ -68,9 +74,23 @@ class DiskMemory:
         folder = stored.folder
         if fork:
             folder = self.create(project).folder
-            make_private_folder(folder.parent)
-            shutil.copytree(stored.folder, folder, copy_function=shutil.copy)
+            try:
+                copy_session(stored.folder, folder, project.root)
+            except OSError as error:
+                cause = f"Session {stored.id} cannot be copied: {error.strerror}."
+                raise UserError(cause, f"Make room in {folder.parent}, or make it writable.") from None
         return DiskLog(folder, project.root)
+
+    @contextmanager
+    def forking(self, project: Project, session_id: str | None) -> Generator[DiskLog]:
+        """A copy to work on, which is closed afterwards, and not kept if the work is refused."""
+        with closing(self.open(project, session_id, fork=True)) as log:
+            try:
+                yield log
+            except UserError:
+                log.close()
+                shutil.rmtree(log.folder, ignore_errors=True)
+                raise
 
     def find(self, project: Project, session_id: str | None = None) -> StoredSession:
         """By its id, or either end of it. Without one, the project's latest."""
@@ -127,8 +147,8 @@ class DiskMemory:
             header = read_header(log.parent)
             root = Path(header.project) if header else project.root if project else Path(log.parents[2].name)
             try:
-                yield StoredSession(
-                    log.parent.name, root, datetime.fromtimestamp(log.stat().st_mtime).astimezone(), log.parent
-                )
+                updated = datetime.fromtimestamp(log.stat().st_mtime).astimezone()
             except FileNotFoundError:
                 continue  # Purged just now.
+            forked = header.created if header and header.forked else None
+            yield StoredSession(log.parent.name, root, updated, log.parent, forked)

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from ..core.atomic import make_private_folder, replace_file
+from ..core.atomic import clear_scratch, make_private_folder, replace_file
 from ..core.errors import UserError
 from ..core.files import Project
 from ..core.folders import project_folder
@@ -41,6 +41,7 @@ class DiskJournal:
         try:
             with (make_private_folder(self._folder) / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
+                clear_scratch(self._folder)
                 yield
         except OSError as error:
             cause = f"The write journal in {self._folder} cannot be used: {error.strerror}."

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import re
+import shutil
 import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
@@ -11,13 +12,14 @@ from pathlib import Path
 
 import msgspec
 
-from ..core.atomic import make_private_folder, replace_file
+from ..core.atomic import clear_scratch, make_private_folder, replace_file
 from ..core.errors import UserError
 from ..core.session.events import Event, Notice, Replied, Retrying, Selected, Streamed, TurnEnded, decode, encode
 from ..core.user_files import check_version
 
 EVENTS = "events.jsonl"
 _STREAMING = "streaming.jsonl"
+_BLOBS = "blobs"
 _VERSION = 1
 
 
@@ -27,6 +29,7 @@ class Header(msgspec.Struct, tag="session"):
     version: int
     project: str
     created: float
+    forked: bool = False
 
 
 class SessionBusy(UserError):
@@ -41,12 +44,15 @@ class DiskLog:
         self._project = project
         self._events: int | None = None
         self._streaming: int | None = None
+        # What could not be stored waits here, and the next write makes up for it.
         self._held_back = b""
+        self._held_blobs: dict[str, bytes] = {}
         self._torn = False
         self._begun = (folder / EVENTS).exists()
         if self._begun:
             with self._storage():
                 self._open()
+                clear_scratch(folder)
 
     @property
     def id(self) -> str:
@@ -62,7 +68,7 @@ class DiskLog:
             if isinstance(event, Streamed):
                 self._stream(event)
                 return
-            self._held_back += line  # If this write fails, the next one makes up for it.
+            self._held_back += line
             self._begun = self._begun or not isinstance(event, Selected | Notice)
             if self._begun:
                 self._flush()
@@ -73,21 +79,25 @@ class DiskLog:
 
     def put_blob(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
-        path = self.folder / "blobs" / digest
-        with self._storage():
-            if not path.exists():
-                make_private_folder(path.parent)
-                replace_file(path, data, durable=False)
+        self._held_blobs[digest] = data
+        with suppress(OSError):  # The event that names it tries again, and tells.
+            self._store_blob(digest)
         return digest
 
     def get_blob(self, digest: str) -> bytes:
+        if digest in self._held_blobs:
+            return self._held_blobs[digest]
         with self._storage():
-            data = (self.folder / "blobs" / digest).read_bytes() if re.fullmatch("[0-9a-f]{64}", digest) else None
+            data = (self.folder / _BLOBS / digest).read_bytes() if re.fullmatch("[0-9a-f]{64}", digest) else None
         if data is None or hashlib.sha256(data).hexdigest() != digest:
             raise UserError(f"A stored file of session {self.id} is damaged.")
         return data
 
     def close(self) -> None:
+        if self._begun and self._held_back:
+            with suppress(OSError, UserError):
+                self._flush()
+        self._held_back = b""
         for descriptor in (self._events, self._streaming):
             if descriptor is not None:
                 os.close(descriptor)
@@ -106,15 +116,23 @@ class DiskLog:
         if size := os.fstat(descriptor).st_size:
             self._torn = os.pread(descriptor, 1, size - 1) != b"\n"
         else:
-            header = msgspec.json.encode(Header(_VERSION, str(self._project), round(time.time(), 3)))
-            self._held_back = header + b"\n" + self._held_back
+            self._held_back = _header(self._project) + self._held_back
         return descriptor
 
     def _flush(self) -> None:
         descriptor = self._open() if self._events is None else self._events
+        for digest in tuple(self._held_blobs):  # No stored event names a blob that is not stored.
+            self._store_blob(digest)
         self._held_back, self._torn = b"\n" * self._torn + self._held_back, False
         while self._held_back:
             self._held_back = self._held_back[os.write(descriptor, self._held_back) :]
+
+    def _store_blob(self, digest: str) -> None:
+        path, data = self.folder / _BLOBS / digest, self._held_blobs[digest]
+        if not path.exists() or path.read_bytes() != data:
+            make_private_folder(path.parent)
+            replace_file(path, data, scratch_in=self.folder, durable=False)
+        del self._held_blobs[digest]
 
     def _stream(self, event: Streamed) -> None:
         if self._streaming is None:
@@ -128,6 +146,26 @@ class DiskLog:
         except OSError as error:
             hint = "Make room there, or make it writable."
             raise UserError(f"{error.filename or self.folder} cannot be used: {error.strerror}.", hint) from None
+
+
+def copy_session(source: Path, target: Path, project: Path) -> None:
+    """A folder is a session once it has events. So those are stored last, but read first: the source may be open."""
+    events, header = (source / EVENTS).read_bytes(), read_header(source)
+    if header:
+        check_version(header.version, _VERSION, f"Session {source.name}")
+        events = events.partition(b"\n")[2]
+    try:
+        make_private_folder(target / _BLOBS)
+        for path in (*source.glob(_STREAMING), *source.glob(f"{_BLOBS}/*")):
+            replace_file(target / path.relative_to(source), path.read_bytes(), durable=False)
+        replace_file(target / EVENTS, _header(project, forked=True) + events)
+    except BaseException:
+        shutil.rmtree(target, ignore_errors=True)
+        raise
+
+
+def _header(project: Path, *, forked: bool = False) -> bytes:
+    return msgspec.json.encode(Header(_VERSION, str(project), round(time.time(), 3), forked)) + b"\n"
 
 
 def read_header(folder: Path) -> Header | None:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 
 from ..core.agent.agent import Agent
@@ -58,8 +57,7 @@ class Desk:
 
     async def rewind(self, turn: Prompted, reach: Reach) -> None:
         self.require_idle()
-        log = self.memory.open(self.project, self.bench.session.id, fork=True)
-        with closing(log):
+        with self.memory.forking(self.project, self.bench.session.id) as log:
             rewind(self.project, log, self.memory.journal(self.project), turn, reach)
         await self.switch(log.id)
 

@@ -1,6 +1,8 @@
 """A proposal as blobs in its session."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TypeVar
 from weakref import ref
 
 import msgspec
@@ -9,14 +11,24 @@ from ..edits import Unplaced
 from ..errors import UserError
 from ..files import File
 from ..files.file import Source
-from ..session.events import Decided, Event, ProposalChanged
+from ..session.events import Decided, Event, ProposalChanged, Written
 from ..session.log import SessionLog
+from ..text import count
 from ..user_files import check_version
 from .change import Change
 from .hunk import Decision, Hunk
 from .proposal import Proposal
 
 _VERSION = 1
+_Stored = TypeVar("_Stored")
+
+
+class Damaged(UserError):
+    """`rest` is what could be read."""
+
+    def __init__(self, cause: str, rest: Proposal) -> None:
+        super().__init__(cause)
+        self.rest = rest
 
 
 class _File(msgspec.Struct):
@@ -53,30 +65,29 @@ class Checkpoints:
         )
 
     def restore(self, events: Sequence[Event]) -> Proposal:
-        """The proposal as it stood after these events."""
-        decisions: list[Decided] = []
-        for event in reversed(events):
-            if isinstance(event, Decided):
-                decisions.append(event)
-            elif isinstance(event, ProposalChanged):
-                proposal = self.load(event.checkpoint)
-                latest: dict[str, Decision] = {
-                    hunk: each.decision for each in reversed(decisions) for hunk in each.hunks
-                }
-                for decision in set(latest.values()):
-                    proposal = proposal.decide([hunk for hunk in latest if latest[hunk] == decision], decision)
-                return proposal
+        """The proposal as it stood after these events. Raises Damaged."""
+        for index in reversed(range(len(events))):
+            if isinstance(event := events[index], ProposalChanged):
+                return self.load(event.checkpoint, events[index:])
         return Proposal()
 
-    def load(self, digest: str) -> Proposal:
+    def load(self, digest: str, since: Sequence[Event] = ()) -> Proposal:
+        """With the decisions and writes among `since` made. Raises Damaged."""
         try:
-            stored = msgspec.json.decode(self._log.get_blob(digest), type=_Proposal)
+            stored = self._get(digest, _Proposal)
             check_version(stored.version, _VERSION, "Their record")
-            changes = [msgspec.json.decode(self._log.get_blob(each), type=_Change) for each in stored.changes]
-        except msgspec.DecodeError as error:
-            raise UserError(f"Its record is damaged: {error}.") from None
-        loaded = (Change(self._load_file(each.before), self._load_file(each.after), each.hunks) for each in changes)
-        return Proposal(tuple(loaded), stored.unplaced)
+        except UserError as error:
+            raise Damaged(f"The pending hunks could not be restored. {error}", Proposal()) from None
+        changes: list[Change] = []
+        for each in stored.changes:
+            with suppress(UserError):
+                change = self._get(each, _Change)
+                changes.append(Change(self._load_file(change.before), self._load_file(change.after), change.hunks))
+        proposal = _replayed(Proposal(tuple(changes), stored.unplaced), since)
+        if lost := len(stored.changes) - len(changes):
+            cause = f"The pending hunks of {count(lost, 'file')} could not be restored: what was stored is damaged."
+            raise Damaged(cause, proposal)
+        return proposal
 
     def _save_change(self, change: Change) -> str:
         known = self._stored.get(change.path)
@@ -99,3 +110,25 @@ class Checkpoints:
 
     def _put(self, value: object) -> str:
         return self._log.put_blob(msgspec.json.encode(value))
+
+    def _get(self, digest: str, kind: type[_Stored]) -> _Stored:
+        try:
+            return msgspec.json.decode(self._log.get_blob(digest), type=kind)
+        except msgspec.DecodeError as error:
+            raise UserError(f"Their record is damaged: {error}.") from None
+
+
+def _replayed(proposal: Proposal, events: Sequence[Event]) -> Proposal:
+    latest: dict[str, Decision] = {}
+    for event in events:
+        if isinstance(event, Decided):
+            latest |= dict.fromkeys(event.hunks, event.decision)
+        elif isinstance(event, Written) and event.action == "write":
+            proposal, latest = _decided(proposal, latest).advanced(), {}
+    return _decided(proposal, latest)
+
+
+def _decided(proposal: Proposal, decisions: dict[str, Decision]) -> Proposal:
+    for decision in set(decisions.values()):
+        proposal = proposal.decide([hunk for hunk in decisions if decisions[hunk] == decision], decision)
+    return proposal

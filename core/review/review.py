@@ -11,7 +11,7 @@ from ..files import File, FileRefused, FileView, Project
 from ..session.events import Briefed, Decided, Notice, ProposalChanged, Staged, Written
 from ..session.session import Session
 from ..text import count
-from .checkpoint import Checkpoints
+from .checkpoint import Checkpoints, Damaged
 from .feedback import review_feedback
 from .hunk import Decision, Flag
 from .journal import Entry, Journal
@@ -38,9 +38,12 @@ class Review:
             session.emit(Notice(recovered, "warning"))
         try:
             self.proposal = self.checkpoints.restore(session.events)
-        except UserError as error:
-            session.emit(Notice(f"The pending hunks could not be restored. {error}", "error"))
+        except Damaged as error:
+            self.proposal = error.rest
+            session.emit(Notice(error.cause, "error"))
             self._checkpoint()
+        if entry := self._writer.already_written(self.proposal.keeping("accepted").changes):
+            self._record_write(entry)  # A crash came between the write and its record.
         self.refresh()
 
     @property
@@ -164,12 +167,7 @@ class Review:
         chosen = self.proposal.keeping("accepted")
         if not chosen.changes:
             raise UserError("Nothing to write: the files already hold the accepted hunks.")
-        entry = self._writer.write(chosen.changes)
-        self._follow(entry)
-        self._report(self.proposal, entry.paths)
-        self._set(_reported(self.proposal).advanced())
-        self._session.emit(written := Written("write", entry.paths, len(chosen.hunks), entry.digest))
-        return written
+        return self._record_write(self._writer.write(chosen.changes))
 
     def take_back(self, action: Literal["undo", "redo"], *, partial: bool = False) -> Written:
         entry = self._writer.take_back(action, partial=partial)
@@ -179,6 +177,15 @@ class Review:
         text = f"<review>\nThe user {did} the write to {', '.join(entry.paths)}.\n</review>"
         self._session.emit(Briefed(f"the {action}", text))
         self.refresh()
+        return written
+
+    def _record_write(self, entry: Entry) -> Written:
+        written = Written("write", entry.paths, len(self.proposal.decided("accepted")), entry.digest)
+        self._follow(entry)
+        self._report(self.proposal, entry.paths)
+        self.proposal = _reported(self.proposal).advanced()
+        self._session.emit(written)  # Before the checkpoint, which can be worked out from it.
+        self._checkpoint()
         return written
 
     def _follow(self, entry: Entry) -> None:

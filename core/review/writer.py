@@ -1,13 +1,15 @@
 """The only code that changes the working tree."""
 
+import hashlib
 import os
 import stat
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from ..atomic import replace_file
+from ..atomic import prepare_file
 from ..errors import UserError
 from ..files import File, FileRefused, Project
 from ..text import count
@@ -16,7 +18,10 @@ from .journal import Action, Entry, Journal, Swap
 from .patch import hunk_diff
 from .proposal import Proposal
 
-_SCRATCH = ".agent-tui-writing"
+
+class _Unwritable(Exception):
+    def __init__(self, path: str, reason: str | None) -> None:
+        self.path, self.reason = path, reason
 
 
 class Writer:
@@ -55,6 +60,16 @@ class Writer:
         with self._journal.lock():
             return self._recover()
 
+    def already_written(self, changes: Iterable[Change]) -> Entry | None:
+        """The latest write, if it made exactly these changes and the files still hold them."""
+        swaps = [Swap(path, c.base_files[path], file) for c in changes for path, file in c.staged_files.items()]
+        with suppress(UserError):
+            if swaps and all(self._project.read(swap.path) == swap.after for swap in swaps):
+                with self._journal.lock():
+                    entry = self._journal.reversed_by("undo")
+                return entry if entry and entry.swaps == tuple(swaps) else None
+        return None
+
     def _recover(self) -> str | None:
         entry = self._journal.unfinished()
         if entry is None:
@@ -70,17 +85,19 @@ class Writer:
         folders = {str(folder) for swap in swaps if swap.after for folder in PurePosixPath(swap.path).parents}
         entry = Entry(action, tuple(swaps), tuple(sorted(f for f in folders if not (self._project.root / f).exists())))
         self._journal.begin(entry)
-        doing = "The journal"
         try:
+            # All that needs room or permission comes first, so that a failure finds the files untouched.
             for swap in swaps:
-                doing = swap.path
+                self._prepare(swap.path, swap.after)
+            for swap in swaps:
+                self._checked(swap.path, swap.before, swap.after)  # Preparing many files takes long enough for a save.
+            for swap in swaps:
                 self._put(swap.path, swap.after)
-            doing = "The journal"
             self._journal.finish()
         except BaseException as error:
             self._roll_back(entry)
-            if isinstance(error, OSError):
-                cause = f"{doing} could not be written: {error.strerror}."
+            if isinstance(error, _Unwritable):
+                cause = f"{error.path} could not be written: {error.reason}."
                 raise UserError(cause, "No file was changed. Mend that and try again.") from None
             raise
         return entry
@@ -91,43 +108,64 @@ class Writer:
         current = self._project.read(path)
         if current != before:
             raise UserError(f"{path} changed just now.", "Nothing was written. Try again.")
-        if current and not (current.permissions or 0) & stat.S_IWUSR:
+        if current and not (
+            (current.permissions or 0) & stat.S_IWUSR and os.access(self._project.root / path, os.W_OK)
+        ):
             raise FileRefused(f"{path} is read-only.", "Nothing was written. Make it writable, or reject its hunks.")
         return Swap(path, current, after)
 
+    def _prepare(self, path: str, file: File | None) -> None:
+        target = self._project.root / path
+        with _writing(path):
+            if file and not _is_linked(target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                prepare_file(_scratch(target), file.data, replacing=target, mode=_mode(file, target))
+
     def _put(self, path: str, file: File | None) -> None:
         target = self._project.root / path
-        if file is None:
-            target.unlink(missing_ok=True)
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        status = target.stat() if target.exists() else None
-        mode = _mode(file, stat.S_IMODE(status.st_mode) if status else file.permissions)
-        if status and status.st_nlink > 1:
-            _overwrite(target, file.data, mode)
-        else:
-            replace_file(target, file.data, mode=mode, scratch=target.with_name(_SCRATCH))
+        with _writing(path):
+            if file is None:
+                target.unlink(missing_ok=True)
+            elif _scratch(target).exists():
+                _scratch(target).replace(target)
+            else:
+                _overwrite(target, file.data, _mode(file, target))
 
     def _roll_back(self, entry: Entry) -> list[str]:
         """Returns the paths that hold neither side of the entry: someone has edited those since."""
+        self._clear_scratch(entry)
         kept: list[str] = []
         for swap in reversed(entry.swaps):
             try:
-                with suppress(OSError):
-                    (self._project.root / swap.path).with_name(_SCRATCH).unlink()
                 current = self._project.read(swap.path)
-                if current != swap.before and _is_ours(current, swap):
+                if current != swap.before and self._is_ours(current, swap):
+                    self._prepare(swap.path, swap.before)
                     self._put(swap.path, swap.before)
                 elif current != swap.before:
                     kept.append(swap.path)
             except FileRefused:
                 kept.append(swap.path)
-            except OSError as error:
-                cause = f"{swap.path} could not be put back after a failed {entry.action}: {error.strerror}."
+            except _Unwritable as error:
+                self._clear_scratch(entry)
+                cause = f"{swap.path} could not be put back after a failed {entry.action}: {error.reason}."
                 raise UserError(cause, "Its contents are safe in the journal. Mend that and start again.") from None
         self._remove_if_empty(entry.new_folders)
         self._journal.abandon()
         return kept
+
+    def _is_ours(self, current: File | None, swap: Swap) -> bool:
+        if not (current and swap.before and swap.after and _is_linked(self._project.root / swap.path)):
+            return current == swap.after
+        # A write in place, or its rolling back, that was cut short leaves a mixture of the two sides.
+        before, after = swap.before.data, swap.after.data
+        places = zip(current.data, zip_longest(before, after), strict=False)
+        fits = min(len(before), len(after)) <= len(current.data) <= max(len(before), len(after))
+        return fits and all(byte in sides for byte, sides in places)
+
+    def _clear_scratch(self, entry: Entry) -> None:
+        for path in entry.paths:
+            with suppress(OSError):
+                _scratch(self._project.root / path).unlink()
 
     def _remove_if_empty(self, folders: Sequence[str]) -> None:
         for folder in reversed(folders):
@@ -135,7 +173,25 @@ class Writer:
                 (self._project.root / folder).rmdir()
 
 
-def _mode(file: File, permissions: int | None) -> int:
+@contextmanager
+def _writing(path: str) -> Generator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _Unwritable(path, error.strerror) from None
+
+
+def _scratch(target: Path) -> Path:
+    """The same name every time, so that it can be found after a crash."""
+    return target.with_name(f".agent-tui-writing-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}")
+
+
+def _is_linked(target: Path) -> bool:
+    return target.exists() and target.stat().st_nlink > 1
+
+
+def _mode(file: File, target: Path) -> int:
+    permissions = stat.S_IMODE(target.stat().st_mode) if target.exists() else file.permissions
     if permissions is None:
         umask = os.umask(0o077)
         os.umask(umask)
@@ -154,12 +210,3 @@ def _overwrite(target: Path, data: bytes, mode: int) -> None:
         os.fsync(stream.fileno())
     if stat.S_IMODE(target.stat().st_mode) != mode:
         target.chmod(mode)
-
-
-def _is_ours(current: File | None, swap: Swap) -> bool:
-    if not (current and swap.before and swap.after):
-        return current == swap.after
-    # A write in place that was cut short leaves the start of the new bytes over the old ones.
-    written = len(os.path.commonprefix([current.data, swap.after.data]))  # noqa: RUF071 - bytes, not paths
-    cut_short = len(current.data) >= len(swap.before.data) and current.data[written:] == swap.before.data[written:]
-    return cut_short or current.data == swap.after.data

@@ -30,8 +30,9 @@ class Session:
             self._take(event)
         self.restored = len(self.events)
         """How many of `events` come from the log."""
-        if damaged:
-            self.emit(Notice(f"Skipped {count(damaged, 'damaged record')} of this session.", "warning"))
+        skipped = f"Skipped {count(damaged, 'damaged record')} of this session."
+        if damaged and not any(isinstance(event, Notice) and event.text == skipped for event in stored):
+            self.emit(Notice(skipped, "warning"))
         if self.state.in_turn:
             self.end_turn(TurnEnded("cancelled", "agent-tui stopped during this turn.", "Send a message to go on."))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..llm.messages import Usage
 from ..text import plain, shorten
-from .events import Event, Prompted, ProposalChanged, Replied, Written
+from .events import Event, Prompted, ProposalChanged, Replied, TurnEnded, Written
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,20 @@ def said_in(events: Sequence[Event]) -> str:
 def holds_text(events: Sequence[Event], text: str) -> bool:
     said = said_in(events).casefold()
     return all(word in said for word in text.casefold().split())
+
+
+def split_turns(events: Sequence[Event]) -> list[tuple[Prompted, list[Event]]]:
+    """The message that began each turn, and the turn's events from there on. A message sent during a turn joins it."""
+    turns: list[tuple[Prompted, list[Event]]] = []
+    in_turn = False
+    for event in events:
+        if not in_turn and isinstance(event, Prompted):
+            turns.append((event, []))
+            in_turn = True
+        if in_turn:
+            turns[-1][1].append(event)
+            in_turn = not isinstance(event, TurnEnded)
+    return turns
 
 
 def standing_writes(events: Sequence[Event]) -> list[Written]:

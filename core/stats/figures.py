@@ -1,7 +1,7 @@
 """What the events of sessions add up to. Only numbers and fixed words come out, so that telemetry can send them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import TypeVar, get_args
@@ -10,6 +10,7 @@ from ..llm.messages import Usage
 from ..running.runner import Limit
 from ..session import events
 from ..session.events import Event
+from ..session.summary import split_turns
 
 _E = TypeVar("_E", bound=Event)
 
@@ -47,7 +48,7 @@ class Figures:
 def figures_of(sessions: Iterable[Sequence[Event]]) -> Figures:
     sessions = [session for session in sessions if session]
     every = [event for session in sessions for event in session]
-    turns = [turn for session in sessions for turn in _turns(session)]
+    turns = [turn for session in sessions for _, turn in split_turns(session)]
     paid = (
         each for each in every if isinstance(each, events.Replied | events.Compacted | events.Ranked | events.Drafted)
     )
@@ -80,19 +81,6 @@ def figures_of(sessions: Iterable[Sequence[Event]]) -> Figures:
 
 def _only(kind: type[_E], among: Iterable[Event]) -> list[_E]:
     return [event for event in among if isinstance(event, kind)]
-
-
-def _turns(session: Sequence[Event]) -> Iterator[list[Event]]:
-    """A message sent during a turn joins it."""
-    turn: list[Event] = []
-    for event in session:
-        if turn or isinstance(event, events.Prompted):
-            turn.append(event)
-        if turn and isinstance(event, events.TurnEnded):
-            yield turn
-            turn = []
-    if turn:
-        yield turn
 
 
 def _last_decisions(session: Sequence[Event]) -> Iterable[str]:

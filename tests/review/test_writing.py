@@ -126,7 +126,7 @@ def test_a_write_that_fails_midway_is_rolled_back(workspace, review):
     review.stage([write_file("m/n.txt", "wants a folder\n")])
     propose(review, 3)
     accept_all(review)
-    with pytest.raises(UserError, match="could not be written"):
+    with pytest.raises(UserError, match="m is a folder"):
         review.write()
     assert workspace.files() == {"a.txt": LINES.encode()}
 

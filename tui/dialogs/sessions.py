@@ -7,7 +7,7 @@ from textual.dom import DOMNode
 from ...core.errors import UserError
 from ...core.files import Project
 from ...core.session.events import Prompted, Replied
-from ...core.session.summary import said_in, summarise
+from ...core.session.summary import said_in
 from ...core.text import count, shorten
 from ...memory.disk import DiskMemory, StoredSession
 from .picker import Choice, Picker
@@ -24,7 +24,7 @@ async def pick_session(node: DOMNode, project: Project, *, leaving_out: str) -> 
 
 def _choice(stored: StoredSession) -> Choice[str]:
     events = stored.events()
-    summary = summarise(events)
+    summary = stored.summary(events)
     waiting = f" · {count(summary.unwritten_hunks, 'hunk')} unwritten" if summary.unwritten_hunks else ""
     said = [
         f"> {e.text}" if isinstance(e, Prompted) else e.message.text
