@@ -4,8 +4,8 @@ import asyncio
 import shlex
 import signal
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Awaitable, Callable, Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import UserError
 from ..core.files import Project
-from ..core.llm.gateway import Gateway
 from ..core.llm.messages import Models
 from ..core.session import events
 from ..core.session.narration import Narrator, finding_text, questions_text
@@ -38,20 +37,6 @@ class Job:
     task: str
     mode: str | None = None
     files: Sequence[str] = ()
-
-
-def add_result_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected, if the checks pass")
-    parser.add_argument("--json", action="store_true", help="print events, one a line, instead of the result")
-
-
-def with_gateway(command: Callable[[Models], Awaitable[int]]) -> int:
-    async def started() -> int:
-        # The gateway loads in its own process while the settings and the session load here.
-        async with Gateway() as gateway:
-            return await command(gateway)
-
-    return asyncio.run(started())
 
 
 async def carry_out(job: Job, options: Namespace, models: Models) -> int:

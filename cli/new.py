@@ -11,8 +11,9 @@ from ..core.files import Project
 from ..core.git.command import git
 from ..core.llm.messages import Models
 from ..core.user_files import decode_text, read_text
-from .headless import Job, add_result_flags, carry_out, with_gateway
-from .options import add_model_flags
+from .gateway import with_gateway
+from .headless import Job, carry_out
+from .options import add_model_flags, add_result_flags
 from .output import progress
 
 EXAMPLES = """

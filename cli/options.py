@@ -32,6 +32,11 @@ def setting_flags(options: Namespace) -> dict[str, Any]:
     return {name: value for name in _MODEL_FLAGS if (value := getattr(options, name, None)) is not None}
 
 
+def add_result_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="write every hunk that is not rejected, if the checks pass")
+    parser.add_argument("--json", action="store_true", help="print events, one a line, instead of the result")
+
+
 def add_session_flags(parser: ArgumentParser, *, picker: bool) -> None:
     group = parser.add_argument_group("conversation")
     which = group.add_mutually_exclusive_group()

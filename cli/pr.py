@@ -17,7 +17,8 @@ from ..core.llm.messages import Models
 from ..core.pulls.order import Progress, PullOrder, Suite
 from ..core.user_files import decode_text
 from ..memory.disk import DiskMemory
-from .headless import Reporter, ask_at_terminal, on_stop, with_gateway
+from .gateway import with_gateway
+from .headless import Reporter, ask_at_terminal, on_stop
 from .options import add_model_flags, current_project, setting_flags
 from .output import progress, result
 

@@ -9,8 +9,8 @@ from ..core.errors import UsageError
 from ..core.files import FileRefused, Project
 from ..core.llm.messages import Models
 from ..core.user_files import decode_text
-from .headless import Job, add_result_flags, carry_out, with_gateway
-from .options import add_model_flags, add_session_flags, check_session_flags, current_project
+from .gateway import with_gateway
+from .options import add_model_flags, add_result_flags, add_session_flags, check_session_flags, current_project
 
 EXAMPLES = """
   agent-tui run "Round VAT half up"              print the diff and leave it pending
@@ -44,6 +44,8 @@ def main(options: Namespace) -> int:
 
 
 async def run(options: Namespace, task: str, models: Models) -> int:
+    from .headless import Job, carry_out
+
     project = current_project()
     files = [_existing(project, name) for name in options.file]
     return await carry_out(Job(project, task, options.mode, files), options, models)

@@ -50,11 +50,12 @@ class Composer:
         }
         self.room = int(window * _FILLED) - sum(self.parts.values())
         messages = self._history()
-        if sum(map(tokens_of, messages)) > self.room >= _LEAST_ROOM and len(bench.session.state.messages) > 1:
+        sizes = _sizes(messages)
+        if sum(sizes.values()) > self.room >= _LEAST_ROOM and len(bench.session.state.messages) > 1:
             await self.compact()
             messages = self._history()
-        self.parts["tool results"] = sum(tokens_of(message) for message in messages if message.role == "tool")
-        self.parts["messages"] = sum(tokens_of(message) for message in messages if message.role != "tool")
+            sizes = _sizes(messages)
+        self.parts |= sizes
         if (size := sum(self.parts.values())) > window:
             cause = f"The request needs about {size:,} tokens, and {model.name} takes {window:,}."
             raise ModelError("context", cause, "Send less, or correct the setting context_window.")
@@ -65,6 +66,8 @@ class Composer:
         secrets = secrets_in("\n".join(message.text for message in messages))
         told = (
             replace(each, text=redact(each.text, secrets), images=data_urls(bench.session.log, each.images))
+            if each.images or any(secret in each.text for secret in secrets.values())
+            else each
             for each in messages
         )
         return Request(model, tuple(told), specs)
@@ -140,3 +143,10 @@ class Composer:
         if estimate_tokens(len(file.text)) > room:
             raise UserError(f"{path} does not fit in the model's window.")
         return file
+
+
+def _sizes(messages: list[Message]) -> dict[str, int]:
+    return {
+        "tool results": sum(tokens_of(message) for message in messages if message.role == "tool"),
+        "messages": sum(tokens_of(message) for message in messages if message.role != "tool"),
+    }

@@ -22,6 +22,8 @@ def encodable(text: str) -> str:
 
 
 def _cleaned(message: Message, model: str) -> Message:
+    if message.text.isascii() and not (message.reasoning or message.provider_fields or message.tool_calls):
+        return message  # Copying each message of a long conversation would hold up the request.
     own = message.model == model
     return replace(
         message,
@@ -60,7 +62,7 @@ def _paired(messages: Iterable[Message]) -> Iterator[Message]:
     used: set[str] = set()
     for message, results in turns:
         calls = tuple(replace(call, id=_unused(call.id, used)) for call in message.tool_calls)
-        yield replace(message, tool_calls=calls)
+        yield message if calls == message.tool_calls else replace(message, tool_calls=calls)
         for written, call in zip(message.tool_calls, calls, strict=True):
             yield Message("tool", _take_result(results, written.id), tool_call_id=call.id)
 
