@@ -1,5 +1,6 @@
 """Reading every edit in a reply, whatever formats it mixes."""
 
+import re
 from collections.abc import Callable
 
 from ..errors import UserError
@@ -19,6 +20,7 @@ NO_EDITS = (
     "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
 )
 _MAX_MENTIONS = 10
+_HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?([A-Z_]+)\b""")
 # A model drafts edits there that it goes on to discard.
 _THOUGHTS = {"<think>": "</think>", "<thinking>": "</thinking>"}
 
@@ -66,6 +68,8 @@ def _check_size(size: int) -> None:
 
 def _take_prose(cursor: Cursor) -> None:
     line = cursor.take().strip()
+    if opened := _HERE_DOCUMENT.search(line):
+        cursor.terminator = opened[1]
     if path := label(line):
         cursor.label, cursor.heading, cursor.mentions = path, path, [path]
     elif line in _THOUGHTS and not cursor.fence:

@@ -325,3 +325,10 @@ def test_no_break_spaces_do_not_reach_the_file():
 def test_a_result_that_holds_its_search_twice_is_not_applied_again():
     after = "save(order)\ncheck(order)\nsave(order)\n"
     assert applied(block("save(order)\n", after, "a.py"), {"a.py": after}) == {}
+
+
+def test_many_parts_of_lines_are_found_also_in_lines_that_an_earlier_edit_wrote():
+    source = "".join(f"total = order.rate({n})\n" for n in range(40))
+    blocks = [block(f"order.rate({n})\n", f"order.cost_{n}()\n", "a.py") for n in range(30)]
+    blocks += [block(f"order.cost_{n}()\n", f"order.fee({n})\n", "a.py") for n in range(30)]
+    assert applied("".join(blocks), {"a.py": source}) == {"a.py": source.replace("rate", "fee", 30)}

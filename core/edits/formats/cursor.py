@@ -41,6 +41,8 @@ class Cursor:
     mentions: list[str] = field(default_factory=list[str])
     """The files that the prose has named since the last edit, or else that edit's file."""
     prose: str = ""
+    terminator: str | None = None
+    """The word that ends the latest here-document."""
     ends_in_newline: bool = True
 
     @property

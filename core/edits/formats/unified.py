@@ -56,7 +56,7 @@ def _names_files(line: str, following: str) -> bool:
 
 def _ends_hunk(cursor: Cursor) -> bool:
     line = cursor.inside()
-    if cursor.fence and cursor.fence.is_closed_by(cursor.peek()):
+    if line == cursor.terminator or (cursor.fence and cursor.fence.is_closed_by(cursor.peek())):
         return True
     return (
         line.startswith(("diff --git ", "diff -", "Index: ", "</patch>", "</diff>", "*** Begin Patch"))

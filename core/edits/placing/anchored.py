@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from ..edit import Patch
+from .choosing import lies_in
 from .document import BLANK, Document
 from .lines import defined_name, is_comment, is_ellipsis, is_placeholder, is_telling, loose, tokens, without_remark
 from .match import Match, Strategy, solid_indexes
@@ -16,6 +17,8 @@ _MAX_SKIP = 12
 _MAX_ELIDED = 400
 _MAX_QUOTED = 3000
 _MISQUOTED_FROM = 80
+# A near twin differs from the function that was meant in just such a line, so it takes ten others to outweigh one.
+_FOREIGN_CODE = 5
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,11 @@ class Alignment:
 
     def is_convincing(self) -> bool:
         doubts = sum(map(self._doubt, self.unpaired))
-        code_skipped = sum(not is_comment(self.document.lines[line]) for line in self.skipped)
         if not any(map(_elides, self.patch.old)):
-            doubts += min(code_skipped / 4, 2)
+            skipped = [self.document.lines[line] for line in self.skipped]
+            doubts += min(sum(not is_comment(line) for line in skipped) / 4, 2)
+            # Leaping over the head of a definition and more, the quote would join parts of two.
+            doubts += _FOREIGN_CODE * (len(skipped) > 1 and any(map(defined_name, skipped)))
         return self.weight >= 1 and self.weight >= 2 * doubts and not self._repeats_skipped_lines()
 
     def _doubt(self, index: int) -> float:
@@ -69,12 +74,25 @@ class Alignment:
         if is_comment(text) or not is_telling(text):
             return 0.25
         name = defined_name(text)
-        if name and name not in map(defined_name, nearby) and any(map(defined_name, self._facing(index))):
+        if name and name not in map(defined_name, nearby):
             return float("inf")
+        if not self._is_in_named_scope and not self._is_in_next_definition(index):
+            return _FOREIGN_CODE
         if self.document.counts[self.document.encode([text])] == 1:
             return 1.5
         misquoted = any(ratio(loose(text), loose(line)) >= _MISQUOTED_FROM for line in self._facing(index))
         return 0.75 if misquoted else 1
+
+    @cached_property
+    def _is_in_named_scope(self) -> bool:
+        scopes = self.patch.scopes
+        return any(map(defined_name, scopes)) and lies_in(scopes, min(self.pairs.values()), self.document)
+
+    def _is_in_next_definition(self, index: int) -> bool:
+        """Whether it follows the head of another definition, and the changed one is quoted from its own head."""
+        runs = self.patch.runs
+        heads = [i for i in self.pairs if defined_name(self.patch.old[i])]
+        return bool(runs and heads) and heads[0] < runs[0].start and any(runs[-1].end <= i < index for i in heads)
 
     @cached_property
     def _nearby(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Telling equal matches apart by what else the edit says."""
 
+from itertools import chain
+
 from ..edit import Patch
 from .document import Document
 from .lines import defined_name, indent, is_comment, loose
@@ -17,15 +19,26 @@ def single_out(matches: list[Match], patch: Patch, document: Document, floor: in
     if patch.at_end:
         verdicts.append([match for match in matches if next(document.solid_lines(match.end), None) is None])
     if patch.scopes:
-        verdicts.append([match for match in matches if _lies_in(patch.scopes, match, document)])
+        verdicts.append([match for match in matches if lies_in(patch.scopes, match.start, document)])
     if patch.follows:
         verdicts.append([match for match in matches if match.end > floor])
     agreed = [match for match in matches if all(any(match is m for m in verdict) for verdict in verdicts if verdict)]
     return agreed if len(agreed) == 1 else matches
 
 
-def _lies_in(scopes: tuple[str, ...], match: Match, document: Document) -> bool:
-    heads = _enclosing(match.start, document)
+def lost_scope(patch: Patch, match: Match, document: Document) -> str | None:
+    """A definition that the edit says it lies in, and that the file lacks. What matches is then a twin's body."""
+
+    def is_defined(name: str) -> bool:
+        upwards = (document.lines[line] for line in range(match.end - 1, -1, -1))
+        lines = chain(patch.added, upwards, document.lines, document.file.lines)
+        return any(name in line and defined_name(line) == name for line in lines)
+
+    return next((name for name in map(defined_name, patch.scopes) if name and not is_defined(name)), None)
+
+
+def lies_in(scopes: tuple[str, ...], line: int, document: Document) -> bool:
+    heads = _enclosing(line, document)
     names = set(map(defined_name, heads))
 
     def encloses(scope: str) -> bool:

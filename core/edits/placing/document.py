@@ -1,5 +1,6 @@
 """A file while edits are being placed in it."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +16,9 @@ from .lines import indent, loose
 MAX_LINES = 1_000_000
 BLANK = "\0"
 _UNKNOWN = "\1"
+_WORD = re.compile(r"\w+")
+_SCANS_BEFORE_INDEX = 4
+_RARE = 16
 
 
 class Cut(NamedTuple):
@@ -47,6 +51,8 @@ class Document:
         self.history: list[Cut] = []
         self.fuzzy_searches = 0
         self._text: str | None = None
+        self._scans = 0
+        self._codes_by_word: dict[str, str] = {}
 
     @property
     def text(self) -> str:
@@ -70,6 +76,21 @@ class Document:
     def ranks_of(self, passage: str, start: int = 0) -> Iterator[int]:
         if all(self.counts[code] for code in passage):
             yield from occurrences(self.solid, passage, start)
+
+    def lines_holding(self, part: str) -> Iterator[int]:
+        """The lines that hold `part`, or at least those in which it splits no word.
+
+        Many searches would each scan the file, so after a few an index of the words takes over.
+        """
+        self._scans += 1
+        if self._scans == _SCANS_BEFORE_INDEX:
+            self._index(self.lines, self.codes)
+        lines: Iterable[int] = range(len(self.lines))
+        if self._scans >= _SCANS_BEFORE_INDEX and (words := _WORD.findall(part)):
+            codes = min((self._codes_by_word.get(word, "") for word in words), key=len)
+            if len(codes) <= _RARE:
+                lines = sorted(line for code in codes for line in occurrences(self.codes, code))
+        return (line for line in lines if part in self.lines[line])
 
     def rank_at(self, line: int) -> int:
         return min(line, len(self.codes)) - self.codes.count(BLANK, 0, line)
@@ -106,6 +127,8 @@ class Document:
             self.lines[start:end] = lines
             self._endings[start:end] = [neighbour] * len(lines)
             self.history.append(cut)
+            if self._scans >= _SCANS_BEFORE_INDEX:
+                self._index(lines, codes)
 
     def cuts_to(self, lines: Sequence[str], start: int = 0, end: int | None = None) -> list[Cut]:
         """The fewest cuts that turn a range into `lines`, so that equal lines keep their own endings."""
@@ -124,6 +147,13 @@ class Document:
         if endings and not self.final_newline:
             endings[-1] = ""
         return self.file.with_text("".join(map(str.__add__, self.lines, endings)))
+
+    def _index(self, lines: Sequence[str], codes: str) -> None:
+        for line, code in dict(zip(lines, codes, strict=True)).items():
+            for word in _WORD.findall(line):
+                known = self._codes_by_word.get(word, "")
+                if len(known) <= _RARE and code not in known:
+                    self._codes_by_word[word] = known + code
 
     def _learn(self, lines: Sequence[str]) -> str:
         known = self.vocabulary

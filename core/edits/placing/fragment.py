@@ -1,6 +1,7 @@
 """Places where a search text begins or ends inside a line."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -18,13 +19,10 @@ def fragment(patch: Patch, document: Document) -> list[Match]:
     inner = document.encode(patch.old[index] for index in quoted[1:-1])
     if patch.whole_lines or (inner and next(document.ranks_of(inner), None) is None):
         return []
-    part, text = "\n".join(patch.old[first : last + 1]).strip(), document.text
-    places = [at for at in islice(occurrences(text, part), MAX_MATCHES) if _stands_alone(text, at, at + len(part))]
+    part = "\n".join(patch.old[first : last + 1]).strip()
+    places = list(islice(_places(part, document), MAX_MATCHES))
     matches: list[Match] = []
-    for at in places:
-        start = text.count("\n", 0, at)
-        before = text[text.rfind("\n", 0, at) + 1 : at]
-        after = document.lines[start + last - first][at + len(part) - text.rfind("\n", 0, at + len(part)) - 1 :]
+    for start, before, after in places:
         completed = _completed(patch, first, last, before.lstrip(), after)
         # An indented quote claims to begin its line.
         misplaced = before.strip() and not before.endswith(indent(patch.old[first]))
@@ -33,6 +31,18 @@ def fragment(patch: Patch, document: Document) -> list[Match]:
         pairs = {index: start + index - first for index in quoted}
         matches.append(Match(completed or patch, pairs, Strategy.PART_OF_A_LINE))
     return matches
+
+
+def _places(part: str, document: Document) -> Iterator[tuple[int, str, str]]:
+    """The line in which each begins, and what its first and last lines hold besides."""
+    pieces = part.split("\n")
+    longest = max(range(len(pieces)), key=lambda index: len(pieces[index]))
+    for line in document.lines_holding(pieces[longest]):
+        if (start := line - longest) >= 0:
+            text = "\n".join(document.lines[start : start + len(pieces)])
+            alone = (at for at in occurrences(text, part) if _stands_alone(text, at, at + len(part)))
+            # Nothing can tell two in one line apart, so more would only cost copies of a line that may be huge.
+            yield from ((start, text[:at], text[at + len(part) :]) for at in islice(alone, 2))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..edit import Patch, cut_off, joined
 from ..outcome import AlreadyApplied, Candidate, Kind, Unplaced
 from .anchored import anchored
-from .choosing import single_out
+from .choosing import lost_scope, single_out
 from .cutting import Unsettled, cuts_for
 from .document import Cut, Document
 from .fragment import fragment
@@ -56,6 +56,9 @@ def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1)
         return refusal(patch, document, "missing", reason, nearest(patch, document))
     if len(matches) > 1:
         return ambiguity(patch, document, [(match.start, match.end) for match in matches])
+    if name := lost_scope(patch, matches[0], document):
+        reason = f"The edit is for {name}, which the file does not define."
+        return refusal(patch, document, "missing", reason, (document.candidate(matches[0].start, matches[0].end),))
     if patch.ends_reply and _stops_inside_a_line(matches[0], document):
         unfinished = cut_off(document.file.path)
         return Unplaced(unfinished.path, "refused", unfinished.reason, hint=unfinished.hint)
