@@ -9,11 +9,12 @@ from pathlib import Path
 
 from ..core.edits import MAX_REPLY_BYTES, Staging, decode_reply, parse_reply, stage
 from ..core.edits.reply import NO_EDITS
-from ..core.errors import UsageError, UserError
+from ..core.errors import UserError
 from ..core.review.patch import unified_diff
 from ..core.review.proposal import Proposal
 from ..core.review.writer import Writer
 from ..core.text import count
+from ..core.user_files import read_bytes, read_stdin
 from ..memory.journal import DiskJournal
 from .options import current_project
 from .output import print_diff, progress, result
@@ -59,15 +60,11 @@ def main(options: Namespace) -> int:
 
 
 def _read(name: str) -> bytes:
-    if name == "-":
-        if sys.stdin.isatty():
-            progress("Paste the reply, then press Ctrl+D on an empty line.")
-        return sys.stdin.buffer.read(MAX_REPLY_BYTES + 1)
-    try:
-        with Path(name).open("rb") as file:
-            return file.read(MAX_REPLY_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{name} cannot be read: {error.strerror}.", "Name the file that holds the reply.") from None
+    if name != "-":
+        return read_bytes(Path(name), MAX_REPLY_BYTES + 1, may_wait=True)
+    if sys.stdin and sys.stdin.isatty():
+        progress("Paste the reply, then press Ctrl+D on an empty line.")
+    return read_stdin(MAX_REPLY_BYTES + 1)
 
 
 def _take_the_terminal_back() -> None:

@@ -1,6 +1,5 @@
 """`agent-tui new`: a project from a description."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from functools import partial
@@ -10,7 +9,7 @@ from ..core.errors import UsageError
 from ..core.files import Project
 from ..core.git.command import git
 from ..core.llm.messages import Models
-from ..core.user_files import decode_text, read_text
+from ..core.user_files import check_length, read_argument, read_text
 from .gateway import with_gateway
 from .headless import Job, carry_out
 from .options import add_model_flags, add_result_flags
@@ -22,6 +21,7 @@ EXAMPLES = """
 
 # Editors add a suffix unasked, and Windows then hides it.
 _PROMPT_FILES = ("prompt", "prompt.txt", "prompt.md", "main_prompt")
+_LITTER = ("desktop.ini", "thumbs.db")
 _MATERIAL = ("", ".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".db", ".pdf", ".png", ".jpg", ".svg")
 
 
@@ -38,10 +38,7 @@ def main(options: Namespace) -> int:
 
 
 def description(folder: Path, given: str | None) -> str:
-    if given is None:
-        text = _from_prompt_file(folder)
-    else:
-        text = decode_text(sys.stdin.buffer.read(), "The description") if given == "-" else given
+    text = _from_prompt_file(folder) if given is None else read_argument(given, "The description")
     if not text.strip():
         hint = f'Say what to build, in {folder / "prompt"} or as in: agent-tui new {folder} "A to-do list in Python"'
         raise UsageError("There is no description.", hint)
@@ -53,7 +50,11 @@ def _from_prompt_file(folder: Path) -> str:
     found = {path.name.lower(): path for path in _entries(folder)}
     path = next((found[name] for name in _PROMPT_FILES if name in found), None)
     parts = [] if path is None else _entries(path) if path.is_dir() else [path]
-    return "\n\n".join(read_text(part).strip() for part in parts if not part.name.startswith("."))
+    text = ""
+    for part in (part for part in parts if not part.name.startswith(".") and part.name.lower() not in _LITTER):
+        text += f"{read_text(part).strip()}\n\n"
+        check_length(len(text.rstrip()), str(path))
+    return text
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -1,7 +1,6 @@
 """`agent-tui pr`: from a requirement to a tested pull request."""
 
 import asyncio
-import sys
 import uuid
 from argparse import ArgumentParser, Namespace
 from contextlib import aclosing
@@ -15,7 +14,7 @@ from ..core.files import Project
 from ..core.git.command import GitError, git
 from ..core.llm.messages import Models
 from ..core.pulls.order import Progress, PullOrder, Suite
-from ..core.user_files import decode_text
+from ..core.user_files import read_argument
 from ..memory.disk import DiskMemory
 from .gateway import with_gateway
 from .headless import Reporter, ask_at_terminal, on_stop
@@ -67,7 +66,7 @@ def main(options: Namespace) -> int:
     if (options.serve or options.health) and not suites:
         raise UsageError("--serve and --health need a suite.", "Add --integration-test or --api-test.")
     order = PullOrder(
-        task=decode_text(sys.stdin.buffer.read(), "The task") if options.task == "-" else options.task,
+        task=read_argument(options.task, "The task"),
         repository=_address(options.repo, Path.cwd()) if options.repo else _origin(current_project()),
         base=options.base,
         labels=tuple(options.label),

@@ -1,6 +1,5 @@
 """`agent-tui run`: one request without the screen."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from ..core.errors import UsageError
 from ..core.files import FileRefused, Project
 from ..core.llm.messages import Models
-from ..core.user_files import decode_text
+from ..core.user_files import read_argument
 from .gateway import with_gateway
 from .options import add_model_flags, add_result_flags, add_session_flags, check_session_flags, current_project
 
@@ -36,7 +35,7 @@ def main(options: Namespace) -> int:
     check_session_flags(options)
     if options.mode == "follow_plan" and not (options.latest or options.resume):
         raise UsageError("--mode follow_plan needs the conversation that holds the plan.", "Add -c or --resume ID.")
-    task = decode_text(sys.stdin.buffer.read(), "The task") if options.task == "-" else options.task
+    task = read_argument(options.task, "The task")
     task = task if task.strip() else _IMPLIED_TASKS.get(options.mode)
     if not task:
         raise UsageError("The task is empty.", 'Say what to do, as in: agent-tui run "Add a docstring to tax.py"')

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..core.settings.load import PROJECT_FILE, guarded_settings
+from ..core.settings.load import guarded_settings, project_file
 from ..core.settings.trust import describe, revoke, trust
 from .options import current_project
 from .output import result
@@ -22,9 +22,9 @@ def main(options: Namespace) -> int:
     root = current_project().root
     if options.revoke:
         revoke(root)
-        result(f"{root / PROJECT_FILE} is not trusted.\n")
+        result(f"{project_file(root)} is not trusted.\n")
     elif not (asked := guarded_settings(root)):
-        result(f"Nothing in {root / PROJECT_FILE} needs your trust.\n")
+        result(f"Nothing in {project_file(root)} needs your trust.\n")
     elif options.show:
         result(f"{describe(asked)}\n")
     else:

@@ -50,14 +50,19 @@ class Address:
 
 class AllowList:
     def __init__(self, entries: Iterable[str]) -> None:
-        try:
-            self._entries = [Address.parse(entry) for entry in entries]
-        except ValueError as error:
-            raise UsageError("An --allow-repo names no repository, owner or folder.", f"{error}.") from None
+        self._entries = [_entry(number, entry) for number, entry in enumerate(entries, 1)]
 
     def allows(self, repository: str) -> bool:
         wanted = Address.parse(repository)
         return any(entry.covers(wanted) for entry in self._entries)
+
+
+def _entry(number: int, text: str) -> Address:
+    """It may come from a list with Windows line endings. An error gives only its number, as it may hold a password."""
+    try:
+        return Address.parse(re.sub(r"^\w+://", lambda scheme: scheme[0].lower(), text.strip("\ufeff \t\r")))
+    except ValueError as error:
+        raise UsageError(f"--allow-repo number {number} names no repository, owner or folder.", f"{error}.") from None
 
 
 def _parts(path: str) -> tuple[str, ...]:

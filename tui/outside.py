@@ -11,6 +11,7 @@ from pathlib import Path
 from textual.dom import DOMNode
 
 from ..core.errors import UserError
+from ..core.files import File
 from .reporting import app_of
 
 _CLIPBOARDS = (
@@ -39,7 +40,8 @@ def edit_outside(node: DOMNode, text: str, name: str) -> str:
         file = Path(folder) / Path(name).name
         file.write_bytes(text.encode(errors="replace"))
         open_in_editor(node, file)
-        return file.read_bytes().decode("utf-8-sig", "replace")
+        saved = File(name, file.read_bytes())
+        return saved.data.decode(errors="replace") if saved.binary else saved.text
 
 
 def copy(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..llm.keys import stored_keys
 from ..redaction import hold
 from ..repo_map.service import RepoMap
+from ..session.events import Notice
 from ..workbench import Workbench
 from .instructions import instructions_for
 
@@ -17,6 +18,7 @@ class Context:
         self._bench = bench
         self._map = ""
         self._holds_keys = False
+        self._told: set[str] = set()
         self.visited: set[str] = set()
         """The files that the model has met, whose folders may have instructions."""
 
@@ -27,7 +29,12 @@ class Context:
 
     def instructions(self) -> dict[str, str]:
         own = self._bench.settings.instructions
-        return instructions_for(self._bench.project, self.visited) | ({"the settings": own} if own else {})
+        return instructions_for(self._bench.project, self.visited, self._warn) | ({"the settings": own} if own else {})
+
+    def _warn(self, text: str) -> None:
+        if text not in self._told:
+            self._told.add(text)
+            self._bench.session.emit(Notice(text, "warning"))
 
     async def learn_keys(self) -> None:
         if not self._holds_keys:

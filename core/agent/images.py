@@ -10,7 +10,8 @@ from ..session.log import SessionLog
 from ..workbench import Workbench
 
 _SIGNATURES = {b"\x89PNG\r\n": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
-_MAX_BYTES = 5 * 1024 * 1024
+MAX_IMAGE_BYTES = 5 * 1024 * 1024
+MAX_IMAGES = 20
 
 
 def is_image(path: str) -> bool:
@@ -23,8 +24,12 @@ def store_images(bench: Workbench, paths: Sequence[str]) -> tuple[str, ...]:
     for path in filter(is_image, paths):
         try:
             file = bench.review.view.read(path)
-            if file is None or not _kind(file.data) or len(file.data) > _MAX_BYTES:
-                raise UserError(f"{path} is not a PNG, JPEG, GIF or WebP picture of at most {_MAX_BYTES >> 20} MiB.")
+            if file is None or not _kind(file.data):
+                raise UserError(f"{path} is not a PNG, JPEG, GIF or WebP picture.")
+            if len(file.data) > MAX_IMAGE_BYTES:
+                raise UserError(f"{path} is over the limit of {MAX_IMAGE_BYTES >> 20} MiB for a picture.")
+            if len(blobs) == MAX_IMAGES:
+                raise UserError(f"{path} is over the limit of {MAX_IMAGES} pictures in one message.")
             blobs.append(bench.session.log.put_blob(file.data))
         except UserError as error:
             bench.session.emit(Notice(f"Not sent: {error.cause}", "warning"))

@@ -81,7 +81,10 @@ def validated(steps: Sequence[PlanStep], places: Sequence[str] = ()) -> tuple[Pl
 def _with_field(step: PlanStep, name: str, value: str, number: int) -> PlanStep:
     if name == "file":
         try:
-            names = [each.strip(" \t\u00a0`") for each in next(csv.reader([value], skipinitialspace=True))]
+            names = [
+                each.strip(" \t\u00a0`")
+                for each in next(csv.reader([re.sub("[“”]", '"', value)], skipinitialspace=True))
+            ]
         except csv.Error:
             raise UserError(f"Line {number} is not a list of files.", _FORM) from None
         return replace(step, files=(*step.files, *filter(None, names)))

@@ -15,6 +15,7 @@ from .formats.tool_calls import read_tool_calls, read_xml_write
 from .formats.unified import read_unified
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
+MAX_REPLY_LINES = 250_000
 NO_EDITS = (
     "No edit was found in the reply.",
     "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
@@ -46,7 +47,7 @@ def decode_reply(data: bytes) -> str:
 
 
 def parse_reply(text: str) -> list[Edit]:
-    _check_size(len(text))
+    _check_size(len(text), text.count("\n") + text.count("\r") - text.count("\r\n"))
     cursor = Cursor(bare_lines(text.removeprefix("\ufeff")), ends_in_newline=text.endswith(("\n", "\r")))
     edits: list[Edit] = []
     while not cursor.done:
@@ -61,9 +62,10 @@ def parse_reply(text: str) -> list[Edit]:
     return _without_illustrations(edits)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_REPLY_BYTES:
-        raise UserError(f"The reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB.", "Apply it in parts.")
+def _check_size(size: int, lines: int = 0) -> None:
+    if size > MAX_REPLY_BYTES or lines > MAX_REPLY_LINES:
+        limit = f"{MAX_REPLY_BYTES >> 20} MiB" if size > MAX_REPLY_BYTES else f"{MAX_REPLY_LINES:,} lines"
+        raise UserError(f"The reply is over the limit of {limit}.", "Apply it in parts.")
 
 
 def _take_prose(cursor: Cursor) -> None:

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from ..files import File
 from ..files.grammars import parse
+from ..user_files import load_toml
+
+# A syntax tree takes a hundred times the memory of its text.
+MAX_PARSED_BYTES = 2 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,10 @@ class SyntaxProblem:
 
 
 def syntax_error(file: File) -> SyntaxProblem | None:
-    """None also when the language is one that we cannot judge."""
+    """None also when the language is one that we cannot judge, or the file is too large."""
     check = {"python": _python, "json": _json, "toml": _toml}.get(file.language, _by_grammar)
     try:
-        return None if file.binary else check(file)
+        return None if file.binary or len(file.data) > MAX_PARSED_BYTES else check(file)
     except (RecursionError, MemoryError):
         return SyntaxProblem(1, "nested too deeply")
     except ValueError as error:  # A NUL, or a number too long to convert.
@@ -48,7 +52,7 @@ def _toml(file: File) -> SyntaxProblem | None:
     import tomllib
 
     try:
-        tomllib.loads(file.text)
+        load_toml(file.text)
     except tomllib.TOMLDecodeError as error:
         message, _, place = str(error).partition(" (at ")
         line = int(place.split()[1].rstrip(",")) if place.startswith("line") else len(file.lines)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..errors import UserError
 from ..files import File, FileRefused, FileView
 from ..files.encoding import is_damaged_utf8
+from ..files.project import check_size, count_lines
 from .edit import joined
 from .outcome import AlreadyApplied, Placed, Staging, Unplaced
 from .placing.document import Document
@@ -85,8 +86,21 @@ class Workspace:
         files = {path: self.read(path) for path in {**self._files, **self._open}}
         changed = {path: file for path, file in files.items() if file != self._base[path]}
         renames = {new: old for old, new in self.moved.items()}
-        placed = tuple(landing.final() for landing in self._landings)
+        oversized = [path for path, file in changed.items() if file and not self._fits(file)]
+        for path in oversized:
+            del changed[path]
+            changed.pop(renames.pop(path, path), None)
+        placed = tuple(landing.final() for landing in self._landings if landing.placed.path not in oversized)
         return Staging(changed, renames, placed, tuple(self._applied), tuple(self._unplaced))
+
+    def _fits(self, file: File) -> bool:
+        """A file that we could not read again could not be undone either."""
+        try:
+            check_size(file.path, len(file.data), count_lines(file.data))
+        except FileRefused as error:
+            self.refuse(file.path, UserError(f"With the edit, {error.cause}", error.hint))
+            return False
+        return True
 
     def _land(self, path: str, placement: Placement) -> None:
         document, cuts = self._open[path], placement.cuts

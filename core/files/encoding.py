@@ -48,10 +48,10 @@ def _guesses(data: bytes) -> Iterator[str]:
 
 
 def _is_wide_text(data: bytes, encoding: str) -> bool:
-    """UTF-16 without a BOM shows itself by lines that are mostly ASCII."""
+    """UTF-16 without a BOM shows itself by being mostly ASCII, for a line or a few words."""
     text = data[:_SAMPLE_BYTES].decode(encoding, "replace")
     mostly_ascii = 2 * len(text.encode("ascii", "ignore")) > len(text)
-    return mostly_ascii and "\n" in text and not re.search(r"[\0-\x08\x0e-\x1f]", text)
+    return mostly_ascii and ("\n" in text or len(text) > 7) and not re.search(r"[\0-\x08\x0e-\x1f]", text)
 
 
 def _legacy_guesses(data: bytes) -> list[str]:

@@ -6,7 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..errors import UsageError
 from ..git.command import GitError, git_paths, has_git
+from ..user_files import read_text
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -54,7 +56,8 @@ def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> 
         with suppress(OSError), os.scandir(root / folder) as scan:
             entries = [entry for entry in scan if entry.name not in ARTEFACTS]
             if any(entry.name == ".gitignore" for entry in entries):
-                rules = [(folder, ignore_rules((root / folder / ".gitignore").read_text(errors="replace"))), *rules]
+                with suppress(UsageError):  # Like git, go on without one that cannot be read.
+                    rules = [(folder, ignore_rules(read_text(root / folder / ".gitignore"))), *rules]
             for entry in entries:
                 path = folder + entry.name + "/" * entry.is_dir(follow_symlinks=False)
                 verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)

@@ -10,14 +10,29 @@ from typing import Protocol, Self
 
 from ..errors import UsageError, UserError
 from .file import File
-from .secret_files import IGNORE_FILE, secret_test
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_FILE_LINES = 1_000_000
 _NOT_IN_NAMES = re.compile("[\0\ud800-\udfff]")
 
 
 class FileRefused(UserError):
     """A path or file that we will not read or change."""
+
+
+class TooLarge(FileRefused):
+    pass
+
+
+def check_size(path: str, size: int, lines: int = 0) -> None:
+    if size > MAX_FILE_BYTES or lines > MAX_FILE_LINES:
+        limit = f"{MAX_FILE_BYTES >> 20} MiB" if size > MAX_FILE_BYTES else f"{MAX_FILE_LINES:,} lines"
+        raise TooLarge(f"{path} is over the limit of {limit} for one file.", "Use a command on it instead.")
+
+
+def count_lines(data: bytes) -> int:
+    """Without splitting them, which takes fifty bytes a line."""
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") - data.count(b"\r\0\n")
 
 
 class FileView(Protocol):
@@ -57,6 +72,8 @@ class Project:
         return cls(next((folder for folder in (start, *above) if (folder / ".git").exists()), start))
 
     def resolve(self, path: str, *, follow: bool = True) -> str:
+        from .secret_files import IGNORE_FILE, secret_test
+
         if not path or _NOT_IN_NAMES.search(path):
             raise FileRefused(f"{path!r} is not a file name.")
         given = self.root / path
@@ -78,9 +95,9 @@ class Project:
             status = (self.root / path).stat()
             if not stat.S_ISREG(status.st_mode):
                 raise FileRefused(f"{path} is {'a folder' if stat.S_ISDIR(status.st_mode) else 'not a regular file'}.")
-            if status.st_size > MAX_FILE_BYTES:
-                raise FileRefused(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB for one file.")
+            check_size(path, status.st_size)
             data = (self.root / path).read_bytes()
+            check_size(path, len(data), count_lines(data) if len(data) > MAX_FILE_LINES else 0)
         except FileNotFoundError:
             return None
         except OSError as error:
@@ -89,6 +106,7 @@ class Project:
 
     def paths(self) -> Sequence[str]:
         from .listing import list_files
+        from .secret_files import secret_test
 
         is_secret = secret_test(self.root)
         return [path for path in list_files(self.root) if not is_secret(path)]

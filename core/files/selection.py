@@ -1,13 +1,14 @@
 """The files that go with every request, as TOML that a person can edit."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from ..atomic import make_private_folder, replace_file
 from ..errors import UsageError
-from ..user_files import check_version, parse_toml, place_of, read_text
+from ..user_files import as_saved, check_version, is_there, parse_toml, place_of, read_text, slashed
 from .project import Project
 
 GPT_ENGINEER_FILE = ".gpteng/file_selection.toml"
@@ -16,8 +17,8 @@ _VERSION = 1
 
 def load_selection(file: Path, project: Project) -> tuple[list[str], list[str]]:
     """The selected paths, and the entries that name nothing. Without `file`, gpt-engineer's selection counts."""
-    file = file if file.exists() else project.root / GPT_ENGINEER_FILE
-    if not file.exists():
+    file = file if is_there(file) else as_saved(project.root, GPT_ENGINEER_FILE)
+    if not is_there(file):
         return [], []
     text = read_text(file)
     table = {key.lower(): value for key, value in parse_toml(text, file).items()}
@@ -52,13 +53,19 @@ def _expanded(entries: Sequence[str], paths: Sequence[str], root: Path) -> tuple
     from .globs import glob_matcher
 
     known, selected, missing = set(paths), set[str](), list[str]()
-    for entry in entries:
-        name = entry.strip().replace("\\", "/").removeprefix(f"{root}/").removeprefix("./").rstrip("/")
+    lowered = sorted((path.lower(), path) for path in paths)
+    for entry in dict.fromkeys(entries):
+        name = slashed(entry).removeprefix(f"{root}/").removeprefix("./").rstrip("/")
         if found := known & {entry, name}:
             selected |= found
             continue
-        matches = glob_matcher(name.lower()) if "*" in name else name.lower().__eq__
-        found = {path for path in paths if matches(path.lower()) or path.lower().startswith(f"{name.lower()}/")}
+        name = name.lower()
+        # What lies under a folder sorts from "name" to "name0", as 0 follows the slash.
+        near = lowered[bisect_left(lowered, (name,)) : bisect_left(lowered, (f"{name}0",))]
+        found = {path for lower, path in near if f"{lower}/".startswith(f"{name}/")}
+        if "*" in name:
+            matches = glob_matcher(name)
+            found |= {path for lower, path in lowered if matches(lower)}
         selected |= found
         missing += [entry] * (not found)
     return sorted(selected), missing

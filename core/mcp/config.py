@@ -1,8 +1,9 @@
 """What describes a server, in the settings or in `mcpServers` JSON."""
 
-import json
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, Self, cast
@@ -10,7 +11,7 @@ from typing import Any, Literal, Self, cast
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from ..errors import UsageError
-from ..user_files import read_text
+from ..user_files import parse_json, place_of, read_text
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _SEE_MANUAL = "See docs/mcp.md."
@@ -28,17 +29,26 @@ class Server(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce
     env: dict[str, str] = {}
     cwd: str = "~"
     """Not the project by default: launchers such as `npx` and `python -m` would run code that they find there."""
-    url: str = Field(default="", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
+    url: str = Field(default="", validation_alias=AliasChoices("url", "serverurl", "httpurl"))
     headers: dict[str, str] = {}
-    type: Literal["stdio", "http", "streamable-http", "streamableHttp"] | None = None
+    type: Literal["stdio", "http", "streamable-http", "streamablehttp"] | None = None
     description: str = ""
     disabled: bool = False
-    allow: tuple[str, ...] = _patterns("allow", "includeTools", default=("*",))
-    deny: tuple[str, ...] = _patterns("deny", "excludeTools", "disabledTools")
-    approve: tuple[str, ...] = _patterns("approve", "autoApprove", "alwaysAllow")
+    allow: tuple[str, ...] = _patterns("allow", "includetools", default=("*",))
+    deny: tuple[str, ...] = _patterns("deny", "excludetools", "disabledtools")
+    approve: tuple[str, ...] = _patterns("approve", "autoapprove", "alwaysallow")
     read_only: tuple[str, ...] = ()
     timeout: float = Field(default=60, gt=0)
     start_timeout: float = Field(default=20, gt=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_letter_case(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        spelt = {key.lower().replace("-", "_"): value for key, value in cast(dict[str, Any], table).items()}
+        words = {key: spelt[key].strip() for key in ("command", "url", "type") if isinstance(spelt.get(key), str)}
+        return spelt | words | ({"type": words["type"].lower()} if "type" in words else {})
 
     @model_validator(mode="after")
     def _has_one_transport(self) -> Self:
@@ -56,7 +66,8 @@ def matches(tool: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(tool, pattern) for pattern in patterns)
 
 
-def parse_server(name: str, table: object) -> Server:
+def parse_server(name: str, table: object, files: Iterable[Path] = ()) -> Server:
+    """`files` are those that it may have come from, the strongest first."""
     try:
         return Server.model_validate(table)
     except ValidationError as error:
@@ -64,21 +75,24 @@ def parse_server(name: str, table: object) -> Server:
             ": ".join([*map(str, each["loc"]), "unknown key" if each["type"] == "extra_forbidden" else each["msg"]])
             for each in error.errors()
         )
-        raise UsageError(
-            f"The MCP server {name} is set up wrongly ({problems.replace('Value error, ', '')}).", _SEE_MANUAL
-        ) from None
+        cause = f"The MCP server {name} is set up wrongly{_where(name, files)} ({problems:.500})."
+        raise UsageError(cause.replace("Value error, ", ""), _SEE_MANUAL) from None
+
+
+def _where(name: str, files: Iterable[Path]) -> str:
+    for file in files:
+        with suppress(UsageError):
+            if (place := place_of(name, read_text(file), file)) != str(file):
+                return f" at {place}"
+    return ""
 
 
 def read_tables(path: Path) -> dict[str, Any]:
-    try:
-        document: Any = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid JSON: {error}.", "Correct it and try again.") from None
-    match document:
-        case {"mcpServers": dict()}:
-            return cast(dict[str, Any], document["mcpServers"])
-        case _:
-            raise UsageError(f'{path} has no "mcpServers" object.', _SEE_MANUAL)
+    document = parse_json(read_text(path).rstrip() or "{}", path)
+    for key, tables in cast(dict[str, Any], document).items() if isinstance(document, dict) else ():
+        if key.lower().replace("_", "") == "mcpservers" and isinstance(tables, dict):
+            return cast(dict[str, Any], tables)
+    raise UsageError(f'{path} has no "mcpServers" object.', _SEE_MANUAL)
 
 
 def expand(text: str) -> str:

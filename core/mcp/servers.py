@@ -11,6 +11,7 @@ from ..atomic import make_private_folder, replace_file
 from ..errors import UserError
 from ..folders import project_folder
 from ..session.events import Notice
+from ..settings.load import project_file, user_file
 from ..workbench import Workbench
 from .config import Server, parse_server, read_tables
 from .connection import Connection
@@ -70,8 +71,10 @@ class Servers:
         await asyncio.gather(*(each.aclose() for each in self._connections.values()))
 
     def _parse(self, name: str, table: object) -> Server | None:
+        root, given = self._bench.project.root, self._bench.settings.mcp_config
+        files = [project_file(root), user_file(), *([root / Path(given).expanduser()] if given else [])]
         try:
-            server = parse_server(name, table)
+            server = parse_server(name, table, files)
         except UserError as error:
             self.problems.append(str(error))
             return None

@@ -16,7 +16,7 @@ from ..session.log import SessionLog
 from ..session.session import Listener
 from ..settings import Settings
 from ..settings.layer import Layer
-from ..settings.load import PROJECT_FILE
+from ..settings.load import project_file
 from ..settings.schema import is_harmless
 from ..workbench import Workbench
 from .clone import Clone
@@ -72,7 +72,8 @@ class PullJob:
     def _settings_in(self, project: Project) -> Settings:
         """The repository's harmless settings fill in what the user has left open."""
         # Read through the project first, which refuses a link that leads outside.
-        own = Layer.from_file(project.root / PROJECT_FILE).values if project.read(PROJECT_FILE) else dict[str, Any]()
+        file = project_file(project.root)
+        own = Layer.from_file(file).values if project.read(file.name) else dict[str, Any]()
         chosen = self.settings.model_dump(exclude_defaults=True)
         update = {name: value for name, value in own.items() if is_harmless(name) and name not in chosen}
         if unit := [suite.command for suite in self.order.suites if suite.kind == "unit"]:

@@ -1,16 +1,16 @@
 """One source of settings, checked by itself so that a mistake can be traced to its line."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any, get_origin
 
 from pydantic import ValidationError
 
 from ..errors import UsageError
-from ..user_files import check_version, parse_toml, place_of, read_text
+from ..user_files import check_version, parse_json, parse_toml, place_of, read_if_there
 from .schema import Settings
 
 VERSION = 1
@@ -24,27 +24,30 @@ class Layer:
 
     @classmethod
     def from_file(cls, path: Path) -> "Layer":
-        if not path.exists():
-            return cls(str(path), {})
-        text = read_text(path)
-        values = _respelt(parse_toml(text, path))
+        text = read_if_there(path)
+        place = partial(place_of, text=text, path=path)
+        values = _respelt(parse_toml(text, path), place) if text else {}
         check_version(values.pop("version", VERSION), VERSION, path)
-        return cls(str(path), _checked(values, lambda key: place_of(key, text, path)))
+        return cls(str(path), _checked(values, place))
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Layer":
         _refuse_near_misses(environment)
         given = {key: environment.get(ENVIRONMENT_PREFIX + key.upper(), "").strip() for key in Settings.model_fields}
         values = {key: _from_text(key, text) for key, text in given.items() if text}
-        return cls("the environment", _checked(values, lambda key: ENVIRONMENT_PREFIX + key.upper()))
+        return cls("the environment", _checked(values, lambda key: ENVIRONMENT_PREFIX + key.partition(".")[0].upper()))
 
     @classmethod
     def from_flags(cls, flags: Mapping[str, Any]) -> "Layer":
         return cls("the command line", _checked(flags, lambda key: f"--{key.replace('_', '-')}"))
 
 
-def _respelt(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.lower().replace("-", "_"): value for key, value in values.items()}
+def _respelt(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str, Any]:
+    spellings: dict[str, str] = {}
+    for key in values:
+        if (first := spellings.setdefault(key.lower().replace("-", "_"), key)) != key:
+            raise UsageError(f"{place(first)}: {first} is set again further on, as {key}.", "Remove one of them.")
+    return {name: values[key] for name, key in spellings.items()}
 
 
 def _refuse_near_misses(environment: Mapping[str, str]) -> None:
@@ -60,10 +63,7 @@ def _from_text(key: str, text: str) -> Any:
     """A list is given with commas, and a list or a table as JSON."""
     kind = get_origin(Settings.model_fields[key].annotation)
     if kind in (tuple, dict) and text[0] in "[{":
-        try:
-            return json.loads(text)
-        except ValueError as error:
-            raise UsageError(f"{ENVIRONMENT_PREFIX}{key.upper()} is not valid JSON: {error}.", "Correct it.") from None
+        return parse_json(text, ENVIRONMENT_PREFIX + key.upper())
     return [part.strip() for part in text.split(",")] if kind is tuple else text
 
 
@@ -72,17 +72,25 @@ def _checked(values: Mapping[str, Any], place: Callable[[str], str]) -> dict[str
         valid = Settings.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        key, name = str(problem["loc"][0]), ".".join(map(str, problem["loc"]))
+        key, name = str(problem["loc"][0]), ".".join(map(str, problem["loc"]))[:200]
         if problem["type"] != "extra_forbidden":
             wrong = "It should start with http:// or https://" if key == "api_base" else problem["msg"]
-            raise UsageError(f"{place(key)}: {name} cannot be {problem['input']!r}.", f"{wrong}.") from None
+            raise UsageError(f"{place(key)}: {name} cannot be {problem['input']!r:.200}.", f"{wrong}.") from None
         close = get_close_matches(name, Settings.model_fields, 1)
         hint = f"Did you mean {close[0]}?" if close else "Remove it. docs/settings.md lists the settings."
         hint = "Keys come from your environment or keyring. Remove it." if name.endswith("api_key") else hint
         raise UsageError(f"{place(key)}: there is no setting {name}.", hint) from None
     checked = {key: getattr(valid, key) for key in values}
     for name, profile in valid.profiles.items():
-        if nested := _respelt(profile).keys() & {"profile", "profiles"}:
-            raise UsageError(f"{place('profiles')}: the profile {name} cannot set {min(nested)}.", "Remove it.")
-        checked["profiles"][name] = _checked(_respelt(profile), place)
+        checked["profiles"][name] = _checked_profile(name, profile, place)
     return checked
+
+
+def _checked_profile(name: str, profile: Mapping[str, Any], place: Callable[[str], str]) -> dict[str, Any]:
+    def within(key: str) -> str:
+        return place(f"profiles.{name}.{key}")
+
+    values = _respelt(profile, within)
+    if nested := min(values.keys() & {"profile", "profiles"}, default=None):
+        raise UsageError(f"{within(nested)}: the profile {name} cannot set {nested}.", "Remove it.")
+    return _checked(values, within)

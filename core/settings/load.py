@@ -9,7 +9,7 @@ from typing import Any
 from ..atomic import make_private_folder, replace_file
 from ..errors import UsageError, UserError
 from ..folders import config_folder
-from ..user_files import read_text
+from ..user_files import as_saved, is_there, read_text
 from .layer import VERSION, Layer
 from .schema import Settings, is_harmless
 from .trust import is_trusted
@@ -26,11 +26,15 @@ class Loaded:
 
 
 def user_file() -> Path:
-    return config_folder() / "config.toml"
+    return as_saved(config_folder(), "config.toml")
+
+
+def project_file(root: Path) -> Path:
+    return as_saved(root, PROJECT_FILE)
 
 
 def load_settings(root: Path, flags: Mapping[str, Any] | None = None) -> Loaded:
-    project = Layer.from_file(root / PROJECT_FILE).values
+    project = Layer.from_file(project_file(root)).values
     guarded = _only(project, harmless=False)
     untrusted = {} if not guarded or is_trusted(root, guarded) else guarded
     project = _only(project, harmless=True) if untrusted else project
@@ -49,7 +53,7 @@ def load_settings(root: Path, flags: Mapping[str, Any] | None = None) -> Loaded:
 
 def guarded_settings(root: Path) -> dict[str, Any]:
     """The project's settings that need the user's trust."""
-    return _only(Layer.from_file(root / PROJECT_FILE).values, harmless=False)
+    return _only(Layer.from_file(project_file(root)).values, harmless=False)
 
 
 def _only(values: Mapping[str, Any], *, harmless: bool) -> dict[str, Any]:
@@ -74,7 +78,7 @@ def save_user_settings(**values: str | bool | None) -> None:
     import tomlkit
 
     path = user_file().resolve()
-    document: Any = tomlkit.parse(read_text(path) if path.exists() else f"version = {VERSION}\n")
+    document: Any = tomlkit.parse(read_text(path) if is_there(path) else f"version = {VERSION}\n")
     for name, value in values.items():
         spelt = next((key for key in document if key.lower().replace("-", "_") == name), name)
         if value is None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, PrivateAttr
 from ..errors import UsageError
 from ..llm.messages import ModelSpec
 from ..running.runner import Limits, Policy
+from ..user_files import slashed
 
 _T = TypeVar("_T")
 _HARMLESS = "harmless"
@@ -15,6 +16,7 @@ _HARMLESS = "harmless"
 # An untrusted project may set these.
 Harmless = Annotated[_T, _HARMLESS]
 Word = Annotated[_T, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)]
+FilePath = Annotated[_T, BeforeValidator(lambda value: slashed(value) if isinstance(value, str) else value)]
 
 Role = Literal["edit", "plan", "summarise"]
 
@@ -23,7 +25,7 @@ def _setting(default: Any, description: str, **limits: Any) -> Any:
     return Field(default, description=description, **limits)
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True):
     model: str | None = _setting(None, "The model, by its LiteLLM name.")
     api_base: str | None = _setting(None, "The address of the model's server.", pattern=r"^https?://\S+$")
     plan_model: str | None = _setting(None, "Another model for planning, as `NAME` or `NAME@ADDRESS`.")
@@ -42,7 +44,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     max_steps: int = _setting(50, "Model requests in one turn.", ge=1)
     max_cost: float | None = _setting(None, "US dollars for one turn.", gt=0)
     instructions: Harmless[str] = _setting("", "Added to the model's instructions.")
-    allowed_paths: tuple[str, ...] = _setting((), "Globs for the only paths that the model may change.")
+    allowed_paths: tuple[FilePath[str], ...] = _setting((), "Globs for the only paths that the model may change.")
     checks: bool = _setting(True, "Whether lint and tests are run at all.")
     test: Harmless[str | None] = _setting(None, "The test command, which must then pass. Empty for none.")
     lint: Harmless[str | None] = _setting(None, "The lint command. Empty for none.")
@@ -63,20 +65,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     )
     timeout: float = _setting(Limits.seconds, "Seconds that one command may take.", gt=0)
     memory: int = _setting(Limits.memory_mb, "Megabytes that one command may use.", ge=16)
-    readable: tuple[str, ...] = _setting((), "Further paths that commands may read.")
-    writable: tuple[str, ...] = _setting((), "Paths outside the project that commands may write.")
+    readable: tuple[FilePath[str], ...] = _setting((), "Further paths that commands may read.")
+    writable: tuple[FilePath[str], ...] = _setting((), "Paths outside the project that commands may write.")
     variables: tuple[str, ...] = _setting((), "Names of environment variables that commands get.")
     docker_image: str = _setting(Policy.docker_image, "The image in which Docker runs commands.")
     docker_hosts: tuple[str, ...] = _setting((), "Docker engines to take turns, in place of `DOCKER_HOST`.")
-    tools: Harmless[tuple[str, ...] | None] = _setting(None, "If set, the only tools that the model gets.")
+    tools: Harmless[tuple[Word[str], ...] | None] = _setting(None, "If set, the only tools that the model gets.")
     map_tokens: Harmless[int] = _setting(1000, "Tokens for the map of the repository. 0 sends none.", ge=0, le=20_000)
-    profile: str | None = _setting(None, "The profile to lay over the settings.")
-    profiles: dict[str, dict[str, Any]] = _setting({}, "Named sets of settings.")
+    profile: Word[str | None] = _setting(None, "The profile to lay over the settings.")
+    profiles: dict[Word[str], dict[str, Any]] = _setting({}, "Named sets of settings.")
     mcp_servers: dict[str, dict[str, Any]] = _setting({}, "MCP servers by name, as in `mcpServers` JSON.")
-    mcp_config: str | None = _setting(None, "A JSON file with more `mcpServers`.")
+    mcp_config: FilePath[str | None] = _setting(None, "A JSON file with more `mcpServers`.")
     library_docs: bool = _setting(False, "Whether self-heal may look up a library's docs on Context7.")
     web_search: bool = _setting(False, "Whether the model may search the web with DuckDuckGo.")
-    web_domains: tuple[str, ...] = _setting((), "If set, the only domains that web search may show or fetch.")
+    web_domains: tuple[Word[str], ...] = _setting((), "If set, the only domains that web search may show or fetch.")
     github_enterprise_url: str | None = _setting(
         None, "The address of your GitHub Enterprise server.", pattern=r"^https?://[^\s@]+$"
     )
@@ -87,7 +89,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     telemetry: bool = _setting(False, "Whether to send counts, never code or prompts, to `telemetry_endpoint`.")
     telemetry_endpoint: str | None = _setting(None, "Where they go. There is no default.", pattern=r"^https?://\S+$")
     theme: Word[Literal["dark", "light"]] = _setting("dark", "The workbench's colours.")
-    keys: dict[str, str] = _setting({}, "Other keys for the workbench's actions, by action.")
+    keys: dict[Word[str], str] = _setting({}, "Other keys for the workbench's actions, by action.")
 
     _project_commands: frozenset[str] = PrivateAttr(frozenset[str]())
 

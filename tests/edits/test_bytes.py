@@ -2,7 +2,6 @@ import pytest
 from edits.helpers import applied, block, refused, staged
 
 from agent_tui.core.edits import MAX_REPLY_BYTES, decode_reply, parse_reply
-from agent_tui.core.edits.placing.document import MAX_LINES
 from agent_tui.core.errors import UserError
 
 REPLY = block("b = 2\n", "b = 3\nc = 4\n", "a.txt")
@@ -88,7 +87,3 @@ def test_a_reply_means_the_same_however_it_was_saved(encoding, newline):
 def test_a_reply_that_is_too_large_or_not_text_is_refused(data, cause):
     with pytest.raises(UserError, match=cause):
         decode_reply(data)
-
-
-def test_a_file_with_too_many_lines_is_refused():
-    assert "1,000,000 lines" in refused(REPLY, {"a.txt": "\n" * MAX_LINES + "b = 2\n"}).reason

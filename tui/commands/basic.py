@@ -13,6 +13,7 @@ from ...core.session.events import Replied
 from ...core.session.narration import transcript
 from ...core.settings.trust import describe, trust
 from ...core.text import count
+from ...core.user_files import read_bytes
 from .. import outside
 from .registry import COMMANDS, command
 
@@ -49,11 +50,7 @@ async def apply(app: "WorkbenchApp", argument: str) -> None:
     if "\n" in argument:
         reply = argument
     elif argument:
-        try:
-            with _path(app, argument).open("rb") as file:
-                reply = decode_reply(file.read(MAX_REPLY_BYTES + 1))
-        except OSError as error:
-            raise UserError(f"{argument} cannot be read: {error.strerror}.") from None
+        reply = decode_reply(read_bytes(_path(app, argument), MAX_REPLY_BYTES + 1))
     else:
         reply = await AskPaste("Apply a reply", "Paste the model's whole answer here.").answer(app)
     if reply is not None:

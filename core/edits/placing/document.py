@@ -13,7 +13,6 @@ from ...files import File, FileRefused
 from ..outcome import Candidate
 from .lines import indent, loose
 
-MAX_LINES = 1_000_000
 BLANK = "\0"
 _UNKNOWN = "\1"
 _WORD = re.compile(r"\w+")
@@ -38,8 +37,6 @@ class Document:
     def __init__(self, file: File) -> None:
         if file.binary:
             raise FileRefused(f"{file.path} is a binary file, so it has no lines to edit.")
-        if len(file.lines) > MAX_LINES:
-            raise FileRefused(f"{file.path} is over the limit of {MAX_LINES:,} lines for an edit.")
         self.file = file
         self.lines = [line.rstrip("\r\n") for line in file.lines]
         self._endings = [whole[len(line) :] for whole, line in zip(file.lines, self.lines, strict=True)]

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from ...files.project import check_size
 from ..edit import Replace
 from ..outcome import AlreadyApplied
 from .document import Document, occurrences
@@ -18,6 +19,9 @@ def locate_literal(edit: Replace, document: Document) -> Verdict:
     if old == new or all(_is_done(text, at, old, new) for at in places):
         return AlreadyApplied(document.file.path)
     if edit.every:
+        times = text.count(old)
+        lines = len(document.lines) + times * (new.count("\n") - old.count("\n"))
+        check_size(f"With the edit, {document.file.path}", len(text) + times * (len(new) - len(old)), lines)
         # An occurrence inside an earlier result is left alone.
         parts = text.split(new) if old in new else [text]
         changed = new.join(part.replace(old, new) for part in parts)
