@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core.errors import UsageError
 from ..core.files import Project
+from ..tui.pacing import lasting
 from .options import add_model_flags, add_session_flags, check_session_flags, current_project, setting_flags
 
 EXAMPLES = """
@@ -43,7 +44,8 @@ def main(options: Namespace) -> int:
 def open_workbench(project: Project, **wishes: Any) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("The workbench needs a terminal.", "In a script, use agent-tui run or agent-tui apply.")
-    from ..tui.app import run_app
-    from ..tui.launch import Launch
+    with lasting():
+        from ..tui.app import run_app
+        from ..tui.launch import Launch
 
     return run_app(Launch(project, **wishes))

@@ -1,7 +1,6 @@
 """The workbench: four panes around one conversation."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -28,6 +27,7 @@ from .chat.prompt import Prompt, Suggestion
 from .files.pane import FilesPane
 from .keys import key_for, rebind
 from .launch import Launch
+from .pacing import favour_the_screen, lasting
 from .pane import Pane, RunCommand, ShowPlace
 from .reporting import Reporting
 from .review.pane import ReviewPane
@@ -107,13 +107,14 @@ class WorkbenchApp(Reporting, App[None]):
     async def _open(self) -> None:
         await asyncio.sleep(_FIRST_KEYS)
         try:
-            self.desk = await asyncio.to_thread(self._make_desk)
-            self.adopt_settings()
+            with lasting():
+                self.desk = await asyncio.to_thread(self._make_desk)
+                self.adopt_settings()
+                self._show_session()
         except UserError as error:
             self.failure = error
             self.exit()
             return
-        self._show_session()
         self.opened.set()
         if not self.is_headless:
             for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -170,7 +171,7 @@ class WorkbenchApp(Reporting, App[None]):
             return
         from ..core.session.events import Prompted, TurnEnded
 
-        self.status_bar.refresh()
+        self.status_bar.update()
         if isinstance(event, Prompted):
             self._turn_began = time.monotonic()
         elif isinstance(event, TurnEnded) and event.outcome != "cancelled":
@@ -327,9 +328,7 @@ def _say_last(text: str) -> None:
 
 
 def run_app(launch: Launch) -> int:
-    # A thread that loads or searches must hand over to the screen sooner than Python's usual 5 ms.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
+    favour_the_screen()
     app = WorkbenchApp(launch)
     app.run()
     if draft := app.chat.prompt.text.strip():

@@ -1,5 +1,7 @@
 """From text to the strips of cells that Textual's Line API takes."""
 
+from functools import lru_cache
+
 from rich.cells import chop_cells
 from rich.console import Console, RenderableType
 from rich.segment import Segment
@@ -49,7 +51,7 @@ class Canvas(ScrollView):
 
     def render_line(self, y: int) -> Strip:
         top, columns, style = self._frame
-        return self.row(top + y).adjust_cell_length(columns).apply_style(style)
+        return _finished(tuple(self.row(top + y)), columns, style)
 
     def jump(self, y: int) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)
@@ -57,6 +59,12 @@ class Canvas(ScrollView):
     def reveal(self, top: int, bottom: int) -> None:
         """Scrolls no further than it takes to show these rows, or their beginning."""
         self.jump(min(max(self.scroll_offset.y, bottom - self.size.height), top))
+
+
+@lru_cache(400)
+def _finished(row: tuple[Segment, ...], columns: int, style: Style) -> Strip:
+    """After a scroll, most rows were on the screen a moment ago."""
+    return Strip(row).adjust_cell_length(columns).apply_style(style).simplify()
 
 
 def line(text: Text, width: int, fill: Style | None = None) -> Strip:

@@ -14,7 +14,7 @@ from .drawing import Canvas, wrapped
 from .palette import Palette
 
 _FRAME = 1 / 20
-_MAX_DRAWN = 300
+_MAX_ROWS = 400
 
 
 class Block:
@@ -125,10 +125,7 @@ class Feed(Canvas, can_focus=True):
     def _first_to_follow(self) -> int:
         """Two screens back from the end, and further as long as the blocks are drawn already."""
         first, rows = len(self.blocks), 0
-        while first and (
-            rows < 2 * self.size.height
-            or (self.blocks[first - 1] in self._drawn and len(self.blocks) - first < _MAX_DRAWN)
-        ):
+        while first and (rows < 2 * self.size.height or (self.blocks[first - 1] in self._drawn and rows < _MAX_ROWS)):
             first -= 1
             rows += len(self._rows(self.blocks[first]))
         return first

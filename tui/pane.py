@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.containers import Vertical
+from textual.content import Content
+from textual.geometry import Region
 from textual.message import Message
 
 from .reporting import Reporting
@@ -29,6 +31,13 @@ class Pane(Reporting, Vertical):
 
     def show(self, event: "Event") -> None:
         """Takes note of an event, cheaply: the session and the proposal already reflect it."""
+
+    def label(self, title: str, foot: str = "", tone: str = "") -> None:
+        """Writes in the frame. Textual's own setters would repaint the whole pane for it."""
+        self._border_title = Content(title)
+        self._border_subtitle = Content.styled(foot, f"${tone}" if tone else "") if foot else None
+        width, height = self.outer_size
+        self.refresh(Region(-1, -1, width, 1), Region(-1, height - 2, width, 1))
 
     def enter(self) -> None:
         """Takes the focus, at once, so that the very next key goes to this pane."""

@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 class StatusBar(Widget):
     bench: "Workbench | None" = None
     hints: tuple[tuple[str, str], ...] = ()
+    _shown: tuple[str, ...] = ()
+
+    def update(self) -> None:
+        """Most events change nothing here."""
+        if tuple(self._facts()) != self._shown:
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         palette, width = palette_of(self.app.theme), self.size.width  # pyright: ignore[reportUnknownMemberType]
@@ -28,7 +34,8 @@ class StatusBar(Widget):
         while len(hints) > 1 and sum(hint.cell_len + 1 for hint in hints) > width - 12:
             del hints[-2]
         keys = Text(" ").join(hints)
-        facts = line(Text(f" {' · '.join(self._facts())}", palette.muted), width - keys.cell_len - 1)
+        self._shown = tuple(self._facts())
+        facts = line(Text(f" {' · '.join(self._shown)}", palette.muted), width - keys.cell_len - 1)
         return Strip.join([facts, line(Text(" ") + keys, keys.cell_len + 1)]).apply_style(self.rich_style)
 
     def _facts(self) -> list[str]:

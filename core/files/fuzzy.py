@@ -1,8 +1,9 @@
 """Finding paths from a few typed letters, or from a glob."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress, islice
+from operator import methodcaller
 
 from .globs import glob_matcher
 
@@ -13,9 +14,9 @@ class PathFilter:
     def __init__(self, paths: Iterable[str]) -> None:
         # Of equally good matches the shortest path is best, so with this order no query has to sort.
         self._paths = sorted(paths, key=len)
-        self._folded = [path.lower() for path in self._paths]
-        self._names = [path.rpartition("/")[2] for path in self._folded]
-        self._latest: tuple[str, Sequence[int]] = ("", range(len(self._paths)))
+        self._folded = [path if path.islower() else path.lower() for path in self._paths]
+        self._all = range(len(self._paths))
+        self._latest: tuple[str, Sequence[int]] = ("", self._all)
 
     def matching(self, query: str, limit: int | None = None) -> list[str]:
         """Best first. A query with `*` or `?` is a glob; otherwise each word's letters must appear in order."""
@@ -25,39 +26,43 @@ class PathFilter:
         return [self._paths[index] for index in islice(self._ranked(query.removeprefix("./")), limit)]
 
     def _ranked(self, query: str) -> Iterator[int]:
-        found = self._candidates(query)
-        if not query:
-            yield from found
-            return
-        word, names, paths = query.split()[-1], self._names, self._folded
-        whole = [index for index in found if word in paths[index]]
-        endings = (f"/{word}", f"/{word}.")
-        best_first = chain(
-            (i for i in whole if paths[i].endswith(endings[0]) or paths[i] == word or names[i].startswith(f"{word}.")),
-            (i for i in whole if names[i].startswith(word) or endings[1] in paths[i]),
-            (i for i in whole if word in names[i]),
-            whole,
-            _spelling(word, names, found),
-            found,
-        )
+        *others, last = query.split() or [""]
         seen: set[int] = set()
-        for index in best_first:
+        for index in chain.from_iterable(self._best_first(" ".join(others), last)):
             if index not in seen:
                 seen.add(index)
                 yield index
 
-    def _candidates(self, query: str) -> Sequence[int]:
+    def _best_first(self, others: str, last: str) -> Iterator[Iterable[int]]:
+        """Each is worked out only if the ones before it are too few."""
+        word, whole = re.escape(last), self._holding(last, self._spelling(others) if others else self._all)
+        if last:
+            in_name = list(self._where(re.compile(f"{word}[^/]*+$").search, whole))
+            begins = f"{word}(?<![^/]{word})"  # Looking back, since a pattern that opens with text is found faster.
+            yield self._where(re.compile(f"{begins}$").search, self._where(methodcaller("endswith", last), in_name))
+            yield self._where(re.compile(rf"{begins}\.[^/]*+$").search, self._holding(f"{last}.", in_name))
+            yield self._where(re.compile(f"{begins}[^/]*+$").search, in_name)
+            yield in_name
+        yield whole
+        found = self._spelling(f"{others} {last}".strip())
+        yield self._where(re.compile(f"(?:.*/)?+{_in_order(last)}").match, found)
+        yield found
+
+    def _spelling(self, query: str) -> Sequence[int]:
         """One more letter can only narrow what the latest query found."""
-        earlier, found = self._latest
-        if not query.startswith(earlier):
-            found = range(len(self._paths))
-        for word in query.split():
-            found = list(_spelling(word, self._folded, found))
+        earlier, found = self._latest if query.startswith(self._latest[0]) else ("", self._all)
+        for word in set(query.split()) - set(earlier.split()):
+            found = list(self._where(re.compile(_in_order(word)).match, found))
         self._latest = (query, found)
         return found
 
+    def _holding(self, text: str, among: Sequence[int]) -> list[int]:
+        folded = self._folded
+        return [index for index in among if text in folded[index]]
 
-def _spelling(word: str, texts: Sequence[str], among: Sequence[int]) -> Iterator[int]:
-    """The indexes of the texts that hold the word's letters in order."""
-    match = re.compile("".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, word))).match
-    return compress(among, map(match, map(texts.__getitem__, among)))
+    def _where(self, matches: Callable[[str], object], among: Iterable[int]) -> Iterator[int]:
+        return (index for index in among if matches(self._folded[index]))
+
+
+def _in_order(word: str) -> str:
+    return "".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, word))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,9 @@ ARTEFACTS = frozenset(
 
 def list_files(root: Path) -> list[str]:
     """A name that is not UTF-8 is left out: no model could be told it."""
-    return sorted(path for path in set(_by_git(root) or _walk(root, "", [])) if path.isascii() or _is_utf8(path))
+    # Git's list is nearly in order, and so sorts at once. A set's would hold up the screen in a large project.
+    paths = sorted(_by_git(root) or _walk(root, "", []))
+    return [path for path, _ in groupby(paths) if path.isascii() or _is_utf8(path)]
 
 
 def _by_git(root: Path) -> list[str] | None:

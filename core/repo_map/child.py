@@ -73,6 +73,7 @@ def _matching(definitions: tuple[Definition, ...], name: str) -> list[str]:
 
 
 def main() -> None:
+    os.nice(10)  # On a busy machine, the screen and the model come first.
     server = _Server(Project(Path(sys.argv[1])))
     for line in sys.stdin.buffer:
         threading.Thread(target=server.reply, args=msgspec.json.decode(line, type=tuple[int, Question])).start()

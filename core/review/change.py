@@ -1,8 +1,10 @@
 """What a proposal does to one file."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from ..diff import Splice, apply_splices, coalesce, diff_lines
@@ -74,6 +76,14 @@ class Change:
     @property
     def removed(self) -> int:
         return sum(hunk.removed for hunk in self.hunks)
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        return frozenset(hunk.id for hunk in self.hunks)
+
+    @cached_property
+    def tally(self) -> Counter[Decision]:
+        return Counter(hunk.decision for hunk in self.hunks)
 
     def decided(self, *decisions: Decision) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.decision in decisions]

@@ -43,6 +43,9 @@ class Proposal:
     def decided(self, *decisions: Decision) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.decision in decisions]
 
+    def count(self, *decisions: Decision) -> int:
+        return sum(change.tally.get(decision, 0) for decision in decisions for change in self.changes)
+
     def find(self, hunk_id: str) -> tuple[Change, Hunk]:
         for change in self.changes:
             for hunk in change.hunks:
@@ -77,7 +80,7 @@ class Proposal:
         wanted = set(ids)
 
         def updated(change: Change) -> Change:
-            if not any(hunk.id in wanted for hunk in change.hunks):
+            if wanted.isdisjoint(change.ids):
                 return change
             hunks = (new for hunk in change.hunks for new in (update(hunk) if hunk.id in wanted else [hunk]))
             return replace(change, hunks=tuple(hunks))

@@ -1,6 +1,6 @@
 """What the events of a session add up to."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..llm.messages import Message, Usage
 from . import events
@@ -25,8 +25,7 @@ class State:
                 self.streamed.append(event)
             case events.Prompted():
                 self.in_turn = True
-                self.messages = self.history(event.text)
-                self.messages[-1] = replace(self.messages[-1], images=event.images)
+                self.messages.append(Message("user", "\n\n".join([*self.briefings, event.text]), images=event.images))
                 self.briefings = []
             case events.Briefed():
                 self.briefings.append(event.text)

@@ -162,7 +162,8 @@ class ChatPane(Pane):
             self.prompt.give_back("\n".join(queue))
 
     def _show_activity(self) -> None:
-        self._activity.update(self._activity_text(), layout=False)
+        if (text := self._activity_text()) != self._activity.content:
+            self._activity.update(text, layout=False)
 
     def _activity_text(self) -> Text:
         palette, now = self._feed.palette, time.time()
@@ -171,7 +172,7 @@ class ChatPane(Pane):
         bench = self.agent.bench
         if not self.agent.busy:
             proposal = bench.review.proposal
-            waiting = len(proposal.decided("pending", "accepted"))
+            waiting = proposal.count("pending", "accepted")
             what = count(waiting, "hunk") if waiting else count(len(proposal.unplaced), "unplaced edit")
             offer = f"● {what} to review: {key_for('review')}"
             return Text(offer if waiting or proposal.unplaced else "", palette.accent)

@@ -1,7 +1,7 @@
 """The files: which of them go to the model with every message."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -40,7 +40,7 @@ class FilesPane(Pane):
         self.finder = PathFilter(())
         self.tree_view = TreeView()
         self._project = project
-        self._on_disk: list[str] | None = None
+        self._on_disk: Sequence[str] | None = None
         self._preview = Preview()
         self._filter: Input | None = None
 
@@ -117,9 +117,10 @@ class FilesPane(Pane):
         self.screen.set_focus(self.tree_view)
 
     def on_input_changed(self, message: Input.Changed) -> None:
-        if self._filter:
-            self.tree_view.matches = self.finder.matching(message.value, 5000) if message.value.strip() else None
-            self.tree_view.rebuild()
+        if self._filter and message.value == self._filter.value:
+            with self.reporting():
+                self.tree_view.matches = self.finder.matching(message.value, 5000) if message.value.strip() else None
+                self.tree_view.rebuild()
 
     def on_tree_view_ticked(self, message: TreeView.Ticked) -> None:
         from ...core.files.selection import save_selection
@@ -142,7 +143,7 @@ class FilesPane(Pane):
     async def _list(self) -> None:
         from ...core.git.status import status_marks
 
-        paths = await asyncio.to_thread(lambda: sorted(self._project.paths()))
+        paths = await asyncio.to_thread(self._project.paths)
         if paths != self._on_disk:
             self._on_disk, self.finder = paths, await asyncio.to_thread(PathFilter, paths)
             self.post_message(self.Listed())
@@ -174,4 +175,4 @@ class FilesPane(Pane):
             return 0
 
         tokens = estimate_tokens(await asyncio.to_thread(lambda: sum(map(size, selection))))
-        self.border_subtitle = f"{count(len(selection), 'file')} · {thousands(tokens)} tok" if selection else ""
+        self.label("Files", f"{count(len(selection), 'file')} · {thousands(tokens)} tok" if selection else "")

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -261,7 +261,7 @@ class ReviewPane(Pane):
         from .sections import HunkSection
 
         sections = self.view.sections
-        order = [*range(start, len(sections)), *range(min(start, len(sections)))]
+        order = chain(range(start, len(sections)), range(min(start, len(sections))))
         waiting = (n for n in order if not isinstance(it := sections[n], HunkSection) or it.hunk.decision == "pending")
         self.view.go(next(waiting, self.view.cursor))
 
@@ -270,13 +270,11 @@ class ReviewPane(Pane):
 
         proposal = self._review.proposal
         self.view.show(proposal, self._verdict.blamed)
-        accepted, rejected, left = (len(proposal.decided(each)) for each in ("accepted", "rejected", "pending"))
+        accepted, rejected, left = map(proposal.count, ("accepted", "rejected", "pending"))
         tally = {"accepted": accepted, "rejected": rejected, "left": left, "not placed": len(proposal.unplaced)}
-        self.border_title = "Review  " + " · ".join(f"{number} {word}" for word, number in tally.items() if number)
+        facts = [f"{number} {word}" for word, number in tally.items() if number]
         if ranking := open_ranking(self._bench.session.events):
-            others = (
-                f"candidate {ranking.shown + 1} of {len(ranking.contenders)}: {key_for('review.candidates')} switches"
-            )
-            self.border_title += f" · {others}"
-        self.border_title = self.border_title.strip()
-        self.border_subtitle = Text(self._verdict.words(proposal))
+            which = f"candidate {ranking.shown + 1} of {len(ranking.contenders)}"
+            facts.append(f"{which}: {key_for('review.candidates')} switches")
+        words, tone = self._verdict.words(proposal)
+        self.label(f"Review  {' · '.join(facts)}".strip(), words, tone)

@@ -41,7 +41,7 @@ class HunkSection:
     def row(self, index: int, *, current: bool) -> Strip:
         index -= self.leads + 1
         if index < 0:
-            return self._file_title() if index == -2 else self._title(current=current)
+            return self._file_title if index == -2 else self._title(current=True) if current else self._plain_title
         if index < len(self._notes):
             return self._notes[index]
         index -= len(self._notes)
@@ -50,6 +50,11 @@ class HunkSection:
         row = self.diff.row(index)
         return row.apply_style(Style(dim=True)) if self.hunk.decision == "rejected" else row
 
+    @cached_property
+    def _plain_title(self) -> Strip:
+        return self._title(current=False)
+
+    @cached_property
     def _file_title(self) -> Strip:
         change, palette = self.change, self.look.palette
         name = Text(f" {_shortened(change.path, self.look.width - 14)}", Style(bold=True))

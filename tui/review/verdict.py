@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from ...core.review.hunk import Decision
 from ...core.review.proposal import Proposal
 from ...core.session.events import Blamed, Checked, Event, Written
 from ...core.text import plain
 from ..keys import key_for
 
-_MARKS = {"passed": "✓", "failed": "✗", "untested": "·"}
+_MARKS = {"passed": ("✓", "success"), "failed": ("✗", "error"), "untested": ("·", "")}
+_CHOICES: dict[str, tuple[Decision, ...]] = {"the accepted hunks": ("accepted",), "all hunks": ("accepted", "pending")}
 
 
 @dataclass
@@ -25,16 +27,22 @@ class Verdict:
         elif isinstance(event, Written):
             self.checked, self.blamed = None, ()
 
-    def words(self, proposal: Proposal) -> str:
-        accepted = {hunk.id for hunk in proposal.decided("accepted")}
-        offered = {hunk.id for hunk in proposal.decided("accepted", "pending")}
-        if self.working or not offered:
-            return self.working
+    def words(self, proposal: Proposal) -> tuple[str, str]:
+        """And the name of their colour in the theme."""
+        if self.working or not proposal.count("accepted", "pending"):
+            return self.working, ""
         test = f"{key_for('review.test')} tests"
         if self.checked is None:
-            return f"{test} and {key_for('review.write')} writes what is accepted" if accepted else ""
-        if set(self.checked.hunks) not in (accepted, offered):
-            return f"stale: other hunks were tested · {test} these"
-        which = "the accepted hunks" if set(self.checked.hunks) == accepted else "all hunks"
+            return f"{test} and {key_for('review.write')} writes what is accepted" * bool(
+                proposal.count("accepted")
+            ), ""
+        tested = set(self.checked.hunks)
+        if not (which := next((name for name, each in _CHOICES.items() if _are(tested, proposal, each)), "")):
+            return f"stale: other hunks were tested · {test} these", "warning"
         blame = f" · {key_for('review.blame')} finds the cause" * (self.checked.outcome == "failed" and not self.blamed)
-        return f"{_MARKS[self.checked.outcome]} {plain(self.checked.summary)} with {which}{blame}"
+        mark, tone = _MARKS[self.checked.outcome]
+        return f"{mark} {plain(self.checked.summary)} with {which}{blame}", tone
+
+
+def _are(ids: set[str], proposal: Proposal, decisions: tuple[Decision, ...]) -> bool:
+    return len(ids) == proposal.count(*decisions) and ids == {hunk.id for hunk in proposal.decided(*decisions)}

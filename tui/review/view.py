@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
 from rich.text import Text
@@ -23,6 +23,12 @@ _EMPTY = "Nothing to review.\n\nAsk for a change, or /apply a reply from any cha
 _CONTEXT = 3
 
 
+class _LaidOut(NamedTuple):
+    change: "Change"
+    sections: list["Section"]
+    heights: list[int]
+
+
 class DiffView(Canvas, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
@@ -34,7 +40,7 @@ class DiffView(Canvas, can_focus=True):
         self._look: Look | None = None
         self._tops = [0]
         self._blamed: tuple[str, ...] = ()
-        self._by_change: dict[str, tuple[Change, list[Section]]] = {}
+        self._by_change: dict[str, _LaidOut] = {}
         self._diffs: dict[tuple[object, ...], DiffRows] = {}
 
     @property
@@ -69,12 +75,16 @@ class DiffView(Canvas, can_focus=True):
         for change in self._proposal.changes:
             # Deciding one hunk leaves every other file's Change the same object, and its rows with it.
             kept = known.get(change.path)
-            self._by_change[change.path] = kept if kept and kept[0] is change else (change, [*self._of(change, look)])
-        self.sections = [section for _, sections in self._by_change.values() for section in sections]
-        self.sections += [UnplacedSection(edit, look) for edit in self._proposal.unplaced]
-        self._tops = [0, *accumulate(section.height for section in self.sections)]
+            if kept is None or kept.change is not change:
+                sections = [*self._of(change, look)]
+                kept = _LaidOut(change, sections, [section.height for section in sections])
+            self._by_change[change.path] = kept
+        files, unplaced = self._by_change.values(), [UnplacedSection(edit, look) for edit in self._proposal.unplaced]
+        self.sections = [*chain(*(file.sections for file in files), unplaced)]
+        self._tops = [0, *accumulate(chain(*(file.heights for file in files), (each.height for each in unplaced)))]
         self.virtual_size = Size(self.columns, self._tops[-1])
-        same = (index for index, section in enumerate(self.sections) if was and section.key == was.key)
+        from_cursor = chain(range(self.cursor, len(self.sections)), range(min(self.cursor, len(self.sections))))
+        same = (index for index in from_cursor if was and self.sections[index].key == was.key)
         self.cursor = next(same, min(self.cursor, max(len(self.sections) - 1, 0)))
         if reshaped:
             self.go(self.cursor)

@@ -1,0 +1,24 @@
+"""The interpreter's settings that decide how soon a key is answered."""
+
+import gc
+import sys
+from collections.abc import Generator
+from contextlib import contextmanager
+
+
+def favour_the_screen() -> None:
+    # A thread that loads or searches must hand over sooner than Python's usual 5 ms.
+    sys.setswitchinterval(0.0002)
+    # A frame makes thousands of objects that the next one frees. At the usual 700, a third of drawing is collecting.
+    gc.set_threshold(20_000, 5, 10)
+
+
+@contextmanager
+def lasting() -> Generator[None]:
+    """For making what stays, such as modules and a session. Looking through it for garbage would stall a key."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
