@@ -16,7 +16,9 @@ class Budget:
     max_cost: float | None
     steps: int = 0
     spent: Usage = field(default_factory=Usage)
+    _garbled: int = 0
     _seen: Counter[int] = field(default_factory=Counter[int])
+    _states: set[int] = field(default_factory=set[int])
 
     def take_step(self) -> None:
         if self.steps >= self.max_steps:
@@ -35,5 +37,18 @@ class Budget:
                 f"Stopped: the model repeated {what} {_REPEATS} times.", "Give it a hint, or another model."
             )
 
+    def note_calls(self, *, readable: bool) -> None:
+        """Stops a model that garbles its calls, even if in a new way each time."""
+        self._garbled = 0 if readable else self._garbled + 1
+        if self._garbled >= _REPEATS:
+            cause = f"Stopped: the model's tool calls were broken {_REPEATS} times in a row."
+            raise UserError(cause, "Use --edit-mode text, or choose another model.")
+
     def note_progress(self) -> None:
         self._seen.clear()
+
+    def note_state(self, state: object) -> None:
+        """Going back to an earlier state is no progress."""
+        if hash(state) not in self._states:
+            self._states.add(hash(state))
+            self.note_progress()

@@ -36,16 +36,21 @@ async def converse(turn: Turn) -> None:
     while not turn.questions:
         turn.budget.take_step()
         reply = await first_to_answer(turn.models, turn.bench.session, partial(_ask, turn, composer))
-        for call in reply.message.tool_calls:
+        calls = reply.message.tool_calls
+        for call in calls:
             await _use_tool(turn, call, cut_off=reply.cut_off)
+        turn.budget.note_calls(readable=not calls or any(_arguments(call) is not None for call in calls))
         # After edits by tool, a diff in the closing words is a recap and no new edit.
-        finished = not reply.message.tool_calls
+        finished = not calls
         if finished and (questions := questions_in(reply.message.text)):
             turn.questions += questions
         elif finished and turn.mode.edits and not turn.edited_by_tool and not _stage_text(turn, reply):
             finished, repairs = False, repairs + 1
             if repairs > _TEXT_REPAIRS:
                 raise UserError("Some of the model's edits still cannot be placed.", "They are listed in review.")
+        if finished and reply.cut_off and not turn.questions:  # Its edits may be only some of those meant.
+            cause = "The reply was cut off by the model's length limit or the provider's filter."
+            raise UserError(cause, "Tell the model to go on, or ask for less at a time.")
         if not _take_queue(turn) and finished:
             return
 
@@ -81,8 +86,17 @@ async def _stream(turn: Turn, request: Request) -> Completion:
                 case Completion():
                     turn.budget.spent += item.usage
                     turn.emit(events.Replied(item.message, item.usage, "cut_off" if item.cut_off else "complete"))
+                    if _says_nothing(item, request):
+                        cause = f"{request.model.name} gave an empty reply."
+                        raise ModelError("server", cause, "Send the message again, or choose another model.")
                     return item
     raise ModelError("gateway", "The reply ended before it was complete.", "Send the message again.")
+
+
+def _says_nothing(reply: Completion, request: Request) -> bool:
+    """After a tool's result, silence is how some models say that they are done."""
+    said = reply.message.text.strip() or reply.message.tool_calls
+    return not (said or reply.cut_off or request.messages[-1].role == "tool")
 
 
 async def _use_tool(turn: Turn, call: ToolCall, *, cut_off: bool) -> None:

@@ -21,6 +21,6 @@ async def ask_aside(bench: Workbench, prompt_for: Callable[[int], str]) -> Compl
             async for item in stream:
                 if isinstance(item, Completion) and item.message.text.strip():
                     return item
-        raise ModelError("request", f"{model.name} gave an empty answer.")
+        raise ModelError("request", f"{model.name} gave an empty answer.", "Try again, or choose another model.")
 
     return await first_to_answer(bench.settings.models_for("summarise"), bench.session, ask)

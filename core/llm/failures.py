@@ -10,9 +10,10 @@ from typing import Any
 from ..redaction import redact_error
 from ..text import plain, shorten
 from .history import encodable
+from .keys import key_variable
 from .messages import Failure
 from .pipe import Failed
-from .route import Route
+from .route import OLLAMA, Route
 
 _NO_TOOLS = re.compile(
     r"(not|n't) support (the )?(tool|function)|(tools?|tool.(use|calling|choice)|function.calling)\W+(is |are )?not "
@@ -24,7 +25,8 @@ _NO_KEY = re.compile(
     r"(missing|invalid|incorrect|no) [\w ]{0,20}(api.key|credentials)|api.key (not valid|.*must be set)"
 )
 _MESSAGE = re.compile(r"""["'](?:message|error)\\?["']: ?\\?(["'])(.+?)\\?\1\s*[,}]""", re.DOTALL)
-_WRAPPING = re.compile(r"^(?:[\w.]*(?:Error|Exception)\b\s*[:-]\s*)+")
+_PAGE_TITLE = re.compile(r"<title>\s*(.+?)\s*</title>", re.DOTALL | re.IGNORECASE)
+_WRAPPING = re.compile(r"^(?:(?:\w+Exception )?[\w.]*(?:Error|Exception)\b\s*[:-]\s*)+")
 
 
 class EndedEarlyError(Exception):
@@ -45,7 +47,8 @@ def explain(error: Exception, route: Route) -> Failed:
 
     def failed(kind: Failure, cause: str, hint: str, *, quote: bool = True, transient: bool = False) -> Failed:
         cause = f"{cause}: {_words(error)}" if quote else cause
-        return Failed(kind, encodable(redact_error(cause)).rstrip(".") + ".", hint, transient, _retry_after(chain))
+        cause = encodable(redact_error(cause)).rstrip(".")
+        return Failed(kind, cause if cause.endswith(("?", "!")) else f"{cause}.", hint, transient, _retry_after(chain))
 
     if isinstance(error, StalledError):
         hint = f"Try again, or raise {error.setting} if the model is just slow."
@@ -64,7 +67,8 @@ def explain(error: Exception, route: Route) -> Failed:
     if status == 402 or (_QUOTA.search(text) and "retry in" not in text):
         return failed("quota", f"The account at {place} is out of credit", "Add credit, or choose another model.")
     if status in (401, 403) or _NO_KEY.search(text):
-        hint = f"Set a valid key, usually in {route.provider.upper()}_API_KEY, or choose another model."
+        variable = key_variable("ollama" if route.provider == OLLAMA else route.provider)
+        hint = f"Set a valid key, usually in {variable}, or choose another model."
         return failed("auth", f"The key for {place} is missing or was refused", hint)
     if status == 429:
         hint = "Wait a little and try again, or choose another model."
@@ -90,6 +94,8 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 def _words(error: Exception) -> str:
     """What the provider said, without the layers around it."""
     text = redact_error(str(error)).partition("\nTraceback")[0].partition("Original exception:")[0].replace("\\'", "'")
+    if title := _PAGE_TITLE.search(text):  # A proxy's error page.
+        text = title[1]
     quoted = _MESSAGE.search(text)
     return shorten(plain(quoted[2] if quoted else _WRAPPING.sub("", text)), 300)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Self, TypeVar
 
 from .connection import Connection
@@ -33,7 +33,8 @@ class Gateway:
 
     def start(self) -> None:
         """Returns at once and needs no event loop. Without it, the first use starts the child."""
-        self._connected()
+        with suppress(ModelError):  # The first use tries again, and can tell the person.
+            self._connected()
 
     async def ready(self) -> None:
         await self._ask(Ping(), Ping)
@@ -67,16 +68,25 @@ class Gateway:
             await asyncio.sleep(delay)
 
     async def _ask(self, question: Question, expected: type[_Expected]) -> _Expected:
-        async with aclosing(self._connected().ask(question)) as answers:
-            answer = await anext(answers)
+        answer = await self._ask_once(question)
+        if isinstance(answer, Failed) and answer.transient:  # The child died, perhaps before it was asked.
+            answer = await self._ask_once(question)
         if isinstance(answer, Failed):
             raise _error(answer)
         assert isinstance(answer, expected)
         return answer
 
+    async def _ask_once(self, question: Question) -> Answer:
+        async with aclosing(self._connected().ask(question)) as answers:
+            return await anext(answers)
+
     def _connected(self) -> Connection:
         if self._connection is None or self._connection.ended:
-            self._connection = Connection()
+            try:
+                self._connection = Connection()
+            except OSError as error:
+                cause = f"The model gateway could not start: {error.strerror}."
+                raise ModelError("gateway", cause, "Free some memory, or start agent-tui again.") from None
         return self._connection
 
 

@@ -60,14 +60,11 @@ async def _route(model: ModelSpec) -> Route:
 
 
 async def _attempt(request: Request, route: Route, send: Callable[[Answer], None]) -> Completion | Failed:
-    reply = Reply(send)
     try:
-        return await _complete(request, route, reply)
+        return await _complete(request, route, Reply(send))
     except Exception as error:
         logging.warning("%s failed: %s: %.2000s", route.name, type(error).__name__, redact_error(str(error)))
         return explain(error, route)
-    finally:
-        reply.stop()
 
 
 async def _complete(request: Request, route: Route, reply: Reply) -> Completion:
@@ -92,9 +89,11 @@ async def _complete(request: Request, route: Route, reply: Reply) -> Completion:
                     finish = finish or choice.finish_reason
     except TimeoutError:
         raise StalledError(idle if reply.begun else first, reply.begun) from None
+    finally:
+        reply.stop()
     if not finished(stream):
         raise EndedEarlyError
-    message = reply.finish(request.model.name)
+    message = reply.message(request.model.name)
     if not (usage and usage.prompt_tokens + usage.completion_tokens):
         usage = litellm.Usage(prompt_tokens=_estimate(request.messages), completion_tokens=_estimate([message]))
     cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0

@@ -55,13 +55,13 @@ class Reply:
             self._send_batch()
 
     def stop(self) -> None:
+        """Passes on the words that were held back, however the stream ended."""
         if self._pause:
             self._pause.cancel()
-
-    def finish(self, model: str) -> Message:
         self._chunks.append(self._tags.finish())
-        self.stop()
-        self._send_batch()
+        self._send_batch(last=True)
+
+    def message(self, model: str) -> Message:
         whole = _joined(self._chunks)
         if not whole.reasoning:
             whole = split_unopened(whole.text)
@@ -73,12 +73,12 @@ class Reply:
             self._fields["thinking_blocks"] = signed
         return Message("assistant", whole.text, whole.reasoning, tuple(calls), "", model, self._fields)
 
-    def _send_batch(self) -> None:
+    def _send_batch(self, *, last: bool = False) -> None:
         """The first words go at once; those that follow wait for the pause to end."""
         batch, self._sent, self._pause = _joined(self._chunks[self._sent :]), len(self._chunks), None
         if batch.text or batch.reasoning:
             self._send(batch)
-            self._pause = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._send_batch)
+            self._pause = None if last else asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._send_batch)
 
     def _add_to_call(self, part: Any) -> None:
         call = self._call_at.get(part.index)

@@ -69,7 +69,7 @@ async def test_what_waiting_cannot_mend_is_reported_at_once(gateway, server, nam
     server.script(Fail(status, message))
     error = await failure(gateway, request(server, name))
     assert (error.kind, len(server.requests)) == (kind, 1)
-    assert error.cause.endswith(f": {message.rstrip('.')}.")
+    assert error.cause.rstrip(".").endswith(f": {message.rstrip('.')}")
 
 
 @every_wire

@@ -76,6 +76,7 @@ async def test_the_child_keeps_to_its_provider_and_keeps_secrets(server, tmp_pat
     log = (log_folder() / "gateway.log").read_text()
     assert "Bad: [REDACTED:" in log
     assert "made-up" not in log
+    assert "rehearsal" not in log
 
 
 async def test_a_reply_survives_the_death_of_the_child(gateway, server):

@@ -62,6 +62,13 @@ class Silence:
     """Takes the request and never answers."""
 
 
+@dataclass(frozen=True)
+class Raw:
+    """Sends these bytes, head and all, and closes the connection."""
+
+    data: bytes = b""
+
+
 class ModelServer:
     def __init__(self, port=0):
         self.requests = []
@@ -88,7 +95,7 @@ class ModelServer:
         self._http.server_close()
 
     def script(self, *replies):
-        """Each is a str, Say, Fail or Silence, or a function from the request's body to one of those."""
+        """Each is a str, Say, Fail, Silence or Raw, or a function from the request's body to one of those."""
         self.replies.extend(replies)
 
     def reply_to(self, body, headers, wire):
@@ -148,6 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._json(reply.status, wire.error(reply), reply.headers)
             case Silence():
                 self._wait(threading.Event())
+            case Raw():
+                self.close_connection = True
+                self.wfile.write(reply.data)
             case Say():
                 self._head(200, {"Content-Type": wire.content_type, "Transfer-Encoding": "chunked"})
                 with suppress(_Dropped):

@@ -1,0 +1,16 @@
+import pytest
+
+from agent_tui.core.agent.warming import warm_up
+from agent_tui.core.settings import Settings
+from agent_tui.core.workbench import Workbench
+from agent_tui.memory.disk import DiskMemory
+
+
+@pytest.mark.parametrize("model", ["openai/scripted", "nonesuch", None])
+async def test_warming_up_asks_no_model_and_says_nothing(workspace, server, gateway, model):
+    memory, project = DiskMemory(), workspace.project
+    settings = Settings(model=model, api_base=server.url if model == "openai/scripted" else None)
+    bench = Workbench.open(project, settings, gateway, memory.create(project), memory.journal(project))
+    await warm_up(bench)
+    assert (server.requests, bench.session.events) == ([], [])
+    await bench.aclose()
