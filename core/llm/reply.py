@@ -37,18 +37,19 @@ class Reply:
         return bool(self._chunks or self._calls)
 
     def add(self, delta: Any) -> None:
-        if reasoning := getattr(delta, "reasoning_content", None):
+        fields = dict(iter(delta))  # Asking pydantic for an attribute that is missing is slow.
+        if reasoning := fields.get("reasoning_content"):
             self._chunks.append(Chunk(reasoning=reasoning))
         if delta.content:
             self._chunks.append(self._tags.feed(delta.content))
         for part in delta.tool_calls or ():
             self._add_to_call(part)
-        for block in getattr(delta, "thinking_blocks", None) or ():
+        for block in fields.get("thinking_blocks") or ():
             self._add_thinking(block)
         for name in ("reasoning_items", "reasoning_details"):
-            if items := getattr(delta, name, None):
+            if items := fields.get(name):
                 self._fields.setdefault(name, []).extend(items)
-        extras: dict[str, Any] = getattr(delta, "provider_specific_fields", None) or {}
+        extras: dict[str, Any] = fields.get("provider_specific_fields") or {}
         if signatures := extras.get("thought_signatures"):
             self._fields["provider_specific_fields"] = {"thought_signatures": signatures}
         if self._pause is None:
