@@ -16,6 +16,8 @@ from .files.encoding import is_damaged_utf8
 from .files.file import File
 
 MAX_USER_FILE_BYTES = 4 * 1024 * 1024
+# Checking a setting can take a thousand times its size in memory.
+MAX_SETTINGS_BYTES = 256 * 1024
 MAX_DEPTH = 32
 _CLOCK_TICK_NS = 20_000_000
 # In double quotes, TOML and JSON make a tab of the \t in "src\tax.py".
@@ -26,6 +28,8 @@ _LIKELY_SLIPS = (
     ("[“”„‘’]", "Replace its curly quotes with straight ones."),
     ("[\xa0\u200b\u202f\u3000\ufeff]", "It holds an invisible character, such as a no-break space. Type it again."),
     (r"\\", "Write a path with forward slashes, or double each backslash."),
+    (r"^\s*/[/*]", "Remove the comment."),
+    (r"^\s*[\]}]|,\s*[\]}]", "Look for a comma before the closing bracket."),
     (r"[=:]\s*(?:True|TRUE|False|FALSE)\b", "Write true and false in lower case."),
 )
 
@@ -37,17 +41,13 @@ def as_saved(folder: Path, name: str) -> Path:
     return folder
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_USER_FILE_BYTES) -> str:
     """With LF line endings and no BOM, whatever the encoding."""
-    return decode_text(read_bytes(path, MAX_USER_FILE_BYTES + 1), str(path))
-
-
-def read_if_there(path: Path) -> str:
-    """Empty if there is no such file. One that is there and cannot be read must not pass for none."""
-    return read_text(path) if is_there(path) else ""
+    return _decoded(read_bytes(path, limit + 1), str(path), limit)
 
 
 def is_there(path: Path) -> bool:
+    """Unlike `exists`, true of a file that cannot be reached, which must not pass for none."""
     try:
         path.lstat()
     except OSError as error:
@@ -57,7 +57,7 @@ def is_there(path: Path) -> bool:
 
 def read_argument(given: str, name: str) -> str:
     """The text itself, or stdin's if it is `-`."""
-    return decode_text(read_stdin(MAX_USER_FILE_BYTES + 1), name) if given == "-" else given
+    return _decoded(read_stdin(MAX_USER_FILE_BYTES + 1), name, MAX_USER_FILE_BYTES) if given == "-" else given
 
 
 def read_stdin(most: int) -> bytes:
@@ -81,20 +81,10 @@ def read_bytes(path: Path, most: int, *, may_wait: bool = False) -> bytes:
         raise UsageError(f"{path} cannot be read: {error.strerror}.", "Check its name and permissions.") from None
 
 
-def check_length(size: int, name: str) -> None:
-    if size > MAX_USER_FILE_BYTES:
-        raise UsageError(f"{name} is over the limit of {MAX_USER_FILE_BYTES >> 20} MiB.", "Make it shorter.")
-
-
-def decode_text(data: bytes, name: str) -> str:
-    check_length(len(data), name)
-    file = File(name, data)
-    if file.binary:
-        raise UsageError(f"{name} is not text.", "Save it as UTF-8.")
-    if file.encoding in ("cp1252", "latin-1") and is_damaged_utf8(data):
-        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise UsageError(f"{name}:{line}: this line is not UTF-8 like the rest.", "Type its accented letters again.")
-    return re.sub(r"\r\r?\n|\r", "\n", file.text)
+def check_length(size: int, name: str, limit: int = MAX_USER_FILE_BYTES) -> None:
+    if size > limit:
+        stated = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise UsageError(f"{name} is over the limit of {stated}.", "Make it shorter.")
 
 
 def slashed(path: str) -> str:
@@ -135,6 +125,17 @@ def check_version(version: object, newest: int, path: object) -> None:
         raise UsageError(f"{path} has the unknown version {version!r:.60}.", f"Set version = {newest}.")
     if version > newest:
         raise UsageError(f"{path} was written by a newer agent-tui.", "Upgrade to use it.")
+
+
+def _decoded(data: bytes, name: str, limit: int) -> str:
+    check_length(len(data), name, limit)
+    file = File(name, data)
+    if file.binary:
+        raise UsageError(f"{name} is not text.", "Save it as UTF-8.")
+    if file.encoding in ("cp1252", "latin-1") and is_damaged_utf8(data):
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise UsageError(f"{name}:{line}: this line is not UTF-8 like the rest.", "Type its accented letters again.")
+    return re.sub(r"\r\r?\n|\r", "\n", file.text)
 
 
 def _parsed(load: Callable[[str], Any], language: str, text: str, path: Path | str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
 from ..files import File
@@ -10,6 +11,7 @@ from ..text import split_lines
 Kind = Literal["ambiguous", "missing", "refused"]
 
 _SHOWN_LINES = 14
+_SHOWN_CHARACTERS = 1000
 _ADVICE: dict[Kind, str] = {
     "ambiguous": "Quote more of the lines around the place that is meant.",
     "missing": "Quote the file's lines as they are now.",
@@ -44,7 +46,8 @@ class Candidate:
 
     def numbered(self) -> str:
         lines = split_lines(self.text)
-        shown = [f"{number:>6} | {line.rstrip()}" for number, line in enumerate(lines[:_SHOWN_LINES], self.start + 1)]
+        cut = (line[:_SHOWN_CHARACTERS].rstrip() + "…" * (len(line) > _SHOWN_CHARACTERS) for line in lines)
+        shown = [f"{number:>6} | {line}" for number, line in enumerate(islice(cut, _SHOWN_LINES), self.start + 1)]
         return "\n".join(shown + ["       | …"] * (len(lines) > _SHOWN_LINES))
 
 

@@ -16,6 +16,7 @@ from .formats.unified import read_unified
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_REPLY_LINES = 250_000
+MAX_EDITS = 10_000
 NO_EDITS = (
     "No edit was found in the reply.",
     "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
@@ -56,6 +57,8 @@ def parse_reply(text: str) -> list[Edit]:
             _take_prose(cursor)
         elif found:
             edits += found
+            if len(edits) > MAX_EDITS:
+                raise UserError(f"The reply is over the limit of {MAX_EDITS:,} edits.", "Apply it in parts.")
             cursor.label = cursor.heading = cursor.prose = ""
             cursor.previous = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
             cursor.mentions = cursor.mentions if not found[-1].path else [found[-1].path]

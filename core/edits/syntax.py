@@ -8,8 +8,8 @@ from ..files import File
 from ..files.grammars import parse
 from ..user_files import load_toml
 
-# A syntax tree takes a hundred times the memory of its text.
-MAX_PARSED_BYTES = 2 * 1024 * 1024
+# A syntax tree takes hundreds of times the memory of its text.
+MAX_PARSED_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)

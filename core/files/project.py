@@ -77,7 +77,10 @@ class Project:
         if not path or _NOT_IN_NAMES.search(path):
             raise FileRefused(f"{path!r} is not a file name.")
         given = self.root / path
-        real = Path(os.path.realpath(given))
+        try:
+            real = Path(os.path.realpath(given))
+        except UnicodeEncodeError:
+            raise FileRefused(f"{path} cannot be named in this locale.", "Set LC_ALL=C.UTF-8.") from None
         if not real.is_relative_to(self.root):
             raise FileRefused(f"{path} lies outside the project.", "Use a path relative to the project's top folder.")
         relative = real.relative_to(self.root)

@@ -17,7 +17,7 @@ from ..text import shorten
 from .file import File
 from .globs import glob_matcher
 from .listing import ARTEFACTS
-from .project import FileRefused, Project
+from .project import MAX_FILE_BYTES, FileRefused, Project
 
 _SECONDS = 20
 _LONGEST_LINE = 300
@@ -62,19 +62,29 @@ def _holding(project: Project, pattern: str, ignore_case: bool) -> Iterable[str]
     """The files that may hold a match."""
     if "\0" in pattern:  # No program can be given it.
         return project.paths()
-    in_git = has_git(project.root)
+    in_git, places = has_git(project.root), ["."]
     if shutil.which("rg"):
         skipped = [f"--glob=!{name}" for name in ([".git"] if in_git else ARTEFACTS)]
         command = ["rg", "--no-config", "--hidden", "--no-require-git", "--crlf", "--null", *skipped]
+        command.append(f"--max-filesize={MAX_FILE_BYTES}")
     elif in_git and "$" not in pattern:  # To git, a CRLF line does not end where it seems to.
         command = ["git", "grep", "--untracked", "--perl-regexp", "-I", "--null"]
+        # Git would load the whole of each file, however large.
+        places += [f":(exclude,literal){path}" for path in project.paths() if _is_oversized(f"{project.root}/{path}")]
     else:
         return project.paths()
-    command += ["--files-with-matches", *["--ignore-case"] * ignore_case, "-e", pattern, "--", "."]
+    command += ["--files-with-matches", *["--ignore-case"] * ignore_case, "-e", pattern, "--", *places]
     done = subprocess.run(command, cwd=project.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
     if done.returncode > 1 and not done.stdout:  # The pattern is of another dialect.
         return project.paths()
     return (os.fsdecode(path).removeprefix("./") for path in done.stdout.split(b"\0")[:-1])
+
+
+def _is_oversized(path: str) -> bool:
+    try:
+        return os.lstat(path).st_size > MAX_FILE_BYTES
+    except OSError:
+        return False
 
 
 def _files(project: Project, paths: Iterable[str], staged: Mapping[str, File | None]) -> Iterator[File]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from ..errors import UsageError
 from ..user_files import as_saved, is_there, read_text
@@ -36,11 +37,16 @@ def _is_usual(path: str) -> bool:
 def _with_rules(file: Path, _stamp: object) -> Callable[[str], bool]:
     from .listing import ignore_rules
 
-    lines = read_text(file).lower().splitlines()
+    lines = _folded(read_text(file)).splitlines()
     if len(lines) > MAX_IGNORE_LINES:
         raise UsageError(f"{file} is over the limit of {MAX_IGNORE_LINES:,} lines.", "Name folders or globs instead.")
     rules = ignore_rules("\n".join(map(_as_meant, lines)))
-    return lambda path: _is_usual(path) or rules.match_file(path.lower())
+    return lambda path: _is_usual(path) or rules.match_file(_folded(path))
+
+
+def _folded(text: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return normalize("NFC", text.lower())
 
 
 def _as_meant(line: str) -> str:

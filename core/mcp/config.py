@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, cast
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from ..errors import UsageError
-from ..user_files import parse_json, place_of, read_text
+from ..user_files import MAX_SETTINGS_BYTES, parse_json, place_of, read_text
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _SEE_MANUAL = "See docs/mcp.md."
@@ -75,7 +75,7 @@ def parse_server(name: str, table: object, files: Iterable[Path] = ()) -> Server
             ": ".join([*map(str, each["loc"]), "unknown key" if each["type"] == "extra_forbidden" else each["msg"]])
             for each in error.errors()
         )
-        cause = f"The MCP server {name} is set up wrongly{_where(name, files)} ({problems:.500})."
+        cause = f"{_where(name, files)}The MCP server {name} is set up wrongly ({problems:.500})."
         raise UsageError(cause.replace("Value error, ", ""), _SEE_MANUAL) from None
 
 
@@ -83,12 +83,12 @@ def _where(name: str, files: Iterable[Path]) -> str:
     for file in files:
         with suppress(UsageError):
             if (place := place_of(name, read_text(file), file)) != str(file):
-                return f" at {place}"
+                return f"{place}: "
     return ""
 
 
 def read_tables(path: Path) -> dict[str, Any]:
-    document = parse_json(read_text(path).rstrip() or "{}", path)
+    document = parse_json(read_text(path, MAX_SETTINGS_BYTES).rstrip() or "{}", path)
     for key, tables in cast(dict[str, Any], document).items() if isinstance(document, dict) else ():
         if key.lower().replace("_", "") == "mcpservers" and isinstance(tables, dict):
             return cast(dict[str, Any], tables)

@@ -10,7 +10,7 @@ from typing import Any, get_origin
 from pydantic import ValidationError
 
 from ..errors import UsageError
-from ..user_files import check_version, parse_json, parse_toml, place_of, read_if_there
+from ..user_files import MAX_SETTINGS_BYTES, check_version, is_there, parse_json, parse_toml, place_of, read_text
 from .schema import Settings
 
 VERSION = 1
@@ -24,9 +24,11 @@ class Layer:
 
     @classmethod
     def from_file(cls, path: Path) -> "Layer":
-        text = read_if_there(path)
+        if not is_there(path):
+            return cls(str(path), {})
+        text = read_text(path, MAX_SETTINGS_BYTES)
         place = partial(place_of, text=text, path=path)
-        values = _respelt(parse_toml(text, path), place) if text else {}
+        values = _respelt(parse_toml(text, path), place)
         check_version(values.pop("version", VERSION), VERSION, path)
         return cls(str(path), _checked(values, place))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..edit import Patch, Step
-from .document import Document, occurrences
+from .document import Document
 from .lines import indent, is_comment, is_telling
 from .match import MAX_MATCHES, Match, Strategy, solid_indexes
 
@@ -40,15 +40,14 @@ def _places(part: str, document: Document) -> Iterator[tuple[int, str, str]]:
     for line in document.lines_holding(pieces[longest]):
         if (start := line - longest) >= 0:
             text = "\n".join(document.lines[start : start + len(pieces)])
-            alone = (at for at in occurrences(text, part) if _stands_alone(text, at, at + len(part)))
+            alone = (found.start() for found in re.finditer(_standing_alone(part), text))
             # Nothing can tell two in one line apart, so more would only cost copies of a line that may be huge.
             yield from ((start, text[:at], text[at + len(part) :]) for at in islice(alone, 2))
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
+def _standing_alone(part: str) -> str:
     """`x = 1` is no part of `max = 10`, nor of `x = 1.5`."""
-    edges = (text[max(start - 1, 0) : start + 1] if start else "", text[end - 1 : end + 1])
-    return not any(re.fullmatch(r"\w\w", edge) for edge in edges) and not re.match(r"\d\.\d", text[end - 1 : end + 2])
+    return rf"(?!(?<=\w)\w)(?={re.escape(part)}(?!(?<=\w)\w|(?<=\d)\.\d))"
 
 
 def _looks_stale(part: str, before: str, after: str) -> bool:
