@@ -19,7 +19,11 @@ from .config import Server, expand
 from .data import Answer, RemoteTool
 
 # The SDK starts this shell as the leader of a new group, but leaves the group alone once the server has exited.
-_THEN_END_THE_GROUP = '"$@"; kill -s KILL -- -$$'
+# `cat` sees the input close when we are killed, which a server that is stuck does not.
+_THEN_END_THE_GROUP = """
+end() { kill -s KILL -- -$$; }
+{ command -p cat; exec >&-; command -p sleep 3; end; } | { "$@"; end; }
+"""
 
 # With no handler, Python prints the SDK's tracebacks over the screen.
 for _name in ("mcp", "client"):
