@@ -12,6 +12,7 @@ from ..core.edits.reply import NO_EDITS
 from ..core.errors import UserError
 from ..core.review.patch import unified_diff
 from ..core.review.proposal import Proposal
+from ..core.review.view import Snapshot
 from ..core.review.writer import Writer
 from ..core.text import count
 from ..core.user_files import read_bytes, read_stdin
@@ -47,8 +48,9 @@ def main(options: Namespace) -> int:
     writer = Writer(project, DiskJournal.of(project))
     if not options.dry_run and (recovered := writer.recover()):
         progress(f"! {recovered}")
-    staging = stage(edits, project)
-    proposal = Proposal().stage(staging, project.read)
+    files = Snapshot(project)
+    staging = stage(edits, files)
+    proposal = Proposal().stage(staging, files.read)
     writes = bool(proposal.changes) and not options.dry_run and (options.partial or not staging.unplaced)
     if writes:
         writer.write(proposal.changes)

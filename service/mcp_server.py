@@ -22,6 +22,7 @@ from ..core.errors import UserError
 from ..core.redaction import redact
 from ..core.review.patch import unified_diff
 from ..core.review.proposal import Proposal
+from ..core.review.view import Snapshot
 from ..core.review.writer import Writer
 from ..core.running.output import excerpt
 from ..core.session.events import Asked
@@ -131,8 +132,9 @@ def mcp_server(bench: Workbench, writer: Writer) -> MCPServer:
         with _told():
             if not (edits := parse_reply(reply)):
                 raise UserError(*NO_EDITS)
-            staging = stage(edits, bench.project)
-            proposal = Proposal().stage(staging, bench.project.read)
+            files = Snapshot(bench.project)
+            staging = stage(edits, files)
+            proposal = Proposal().stage(staging, files.read)
             held = any(hunk.has("sensitive") for hunk in proposal.hunks)
             if writes := bool(proposal.changes) and not (dry_run or staging.unplaced or held):
                 writer.write(proposal.changes)

@@ -18,7 +18,7 @@ from .journal import Entry, Journal
 from .proposal import Proposal
 from .redacted import stage_redacted
 from .scope import confined
-from .view import StagedView
+from .view import Snapshot, StagedView
 from .writer import Writer
 
 
@@ -65,7 +65,7 @@ class Review:
         return path in self._outdated or (path not in self._as_read and self._changed_while_closed(path))
 
     def stage(self, edits: Sequence[Edit], focus: Sequence[str] = (), allowed: Sequence[str] = ()) -> Staging:
-        base = StagedView(self._project, self._as_read)
+        base = StagedView(Snapshot(self._project), self._as_read)
         return self.add(
             confined(stage_redacted(edits, StagedView(base, self.proposal.files), focus=focus), allowed), base
         )
@@ -73,7 +73,8 @@ class Review:
     def stage_pasted(self, edits: Sequence[Edit], focus: Sequence[str] = ()) -> Staging:
         """For edits that come from elsewhere, and so know nothing of what our model has read."""
         self.refresh()
-        return self.add(stage(edits, self.view, focus=focus))
+        base = Snapshot(self._project)
+        return self.add(stage(edits, StagedView(base, self.proposal.files), focus=focus), base)
 
     def add(self, staging: Staging, base: FileView | None = None) -> Staging:
         """Takes in new contents that were made from the staged view of `base`."""
@@ -85,10 +86,11 @@ class Review:
     def place(self, edit: Unplaced, candidate: Candidate) -> None:
         """Puts an unplaced edit where the person says that it belongs."""
         self.refresh()
-        staging = place_at(edit, candidate, self.view)
+        base = Snapshot(self._project)
+        staging = place_at(edit, candidate, StagedView(base, self.proposal.files))
         if staging.unplaced:
             raise UserError(staging.unplaced[0].reason, staging.unplaced[0].hint)
-        self.add(staging)
+        self.add(staging, base)
         self.dismiss([edit])
 
     def dismiss(self, edits: Collection[Unplaced]) -> None:

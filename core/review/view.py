@@ -23,3 +23,23 @@ class StagedView:
     def paths(self) -> Sequence[str]:
         unchanged = (path for path in self.under.paths() if path not in self.files)
         return sorted([*unchanged, *(path for path, file in self.files.items() if file)])
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Each file as it was first read, so that a save between placing an edit and staging it is not taken back."""
+
+    under: FileView
+    _read: dict[str, File | None] = field(default_factory=dict[str, File | None])
+
+    def resolve(self, path: str, *, follow: bool = True) -> str:
+        return self.under.resolve(path, follow=follow)
+
+    def read(self, path: str) -> File | None:
+        path = self.resolve(path)
+        if path not in self._read:
+            self._read[path] = self.under.read(path)
+        return self._read[path]
+
+    def paths(self) -> Sequence[str]:
+        return self.under.paths()
