@@ -17,6 +17,7 @@ from ..core.session.session import latest_branch
 from ..core.session.summary import Summary, holds_text, summarise
 from .journal import DiskJournal
 from .session_log import EVENTS, DiskLog, SessionBusy, copy_session, read_events, read_header
+from .unsent import Unsent
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class StoredSession:
     project: Path
     updated: datetime
     folder: Path
-    forked: float | None = None
-    """When it was copied from another."""
+    forked_after: int | None = None
+    """In a fork, the id of the last event that was copied."""
 
     def events(self) -> list[Event]:
         """The current branch, oldest first."""
@@ -42,9 +43,9 @@ class StoredSession:
         except UserError as error:
             return replace(summarise([]), title=f"({error.cause})")
         summary = summarise(events)
-        if self.forked is None:
+        if self.forked_after is None:
             return summary
-        own = summarise([event for event in events if event.time > self.forked])
+        own = summarise([event for event in events if event.id > self.forked_after])
         return replace(summary, title=f"{(own if own.prompts else summary).title} (fork {self.id[-6:]})")
 
     def holds(self, text: str) -> bool:
@@ -137,6 +138,9 @@ class DiskMemory:
     def selection_file(self, project: Project) -> Path:
         return self._home_of(project) / "selection.toml"
 
+    def unsent(self, project: Project) -> Unsent:
+        return Unsent(self._home_of(project) / "unsent.json")
+
     def _home_of(self, project: Project) -> Path:
         return project_folder(project.root, self.folder)
 
@@ -150,5 +154,4 @@ class DiskMemory:
                 updated = datetime.fromtimestamp(log.stat().st_mtime).astimezone()
             except FileNotFoundError:
                 continue  # Purged just now.
-            forked = header.created if header and header.forked else None
-            yield StoredSession(log.parent.name, root, updated, log.parent, forked)
+            yield StoredSession(log.parent.name, root, updated, log.parent, header.forked_after if header else None)

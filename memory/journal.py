@@ -1,9 +1,10 @@
 """One project's write journal: a numbered file for each write, undo and redo, holding both sides of every file."""
 
 import fcntl
+import hashlib
 import re
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +25,7 @@ _KEPT_BYTES = 256 * 1024 * 1024
 class _Record(msgspec.Struct):
     version: int
     entry: msgspec.Raw
+    sha256: str = ""
 
 
 class DiskJournal:
@@ -48,7 +50,8 @@ class DiskJournal:
             raise UserError(cause, "Nothing is written without it. Make room there, or make it writable.") from None
 
     def begin(self, entry: Entry) -> None:
-        record = _Record(_VERSION, msgspec.Raw(msgspec.json.encode(entry)))
+        encoded = msgspec.json.encode(entry)
+        record = _Record(_VERSION, msgspec.Raw(encoded), hashlib.sha256(encoded).hexdigest())
         number = max((number for number, _, _ in self._finished()), default=0) + 1
         self._finished_name = f"{number:06}-{entry.action}.json"
         replace_file(self._unfinished, msgspec.json.encode(record))
@@ -92,12 +95,10 @@ class DiskJournal:
 
 
 def _load(path: Path) -> Entry:
-    try:
+    with suppress(ValueError):
         record = msgspec.json.decode(path.read_bytes(), type=_Record)
         if record.version > _VERSION:
             raise UserError(f"{path} was written by a newer agent-tui.", "Upgrade to use it.")
-        return msgspec.json.decode(record.entry, type=Entry)
-    except msgspec.DecodeError:
-        raise UserError(
-            f"The journal entry {path} is damaged.", "No file was changed. Move it away to go on."
-        ) from None
+        if record.sha256 in ("", hashlib.sha256(record.entry).hexdigest()):
+            return msgspec.json.decode(record.entry, type=Entry)
+    raise UserError(f"The journal entry {path} is damaged.", "No file was changed. Move it away to go on.")

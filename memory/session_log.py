@@ -29,7 +29,7 @@ class Header(msgspec.Struct, tag="session"):
     version: int
     project: str
     created: float
-    forked: bool = False
+    forked_after: int | None = None
 
 
 class SessionBusy(UserError):
@@ -154,18 +154,19 @@ def copy_session(source: Path, target: Path, project: Path) -> None:
     if header:
         check_version(header.version, _VERSION, f"Session {source.name}")
         events = events.partition(b"\n")[2]
+    last = max((event.id for event in _decode_all(events)[0]), default=0)
     try:
         make_private_folder(target / _BLOBS)
         for path in (*source.glob(_STREAMING), *source.glob(f"{_BLOBS}/*")):
             replace_file(target / path.relative_to(source), path.read_bytes(), durable=False)
-        replace_file(target / EVENTS, _header(project, forked=True) + events)
+        replace_file(target / EVENTS, _header(project, last) + events)
     except BaseException:
         shutil.rmtree(target, ignore_errors=True)
         raise
 
 
-def _header(project: Path, *, forked: bool = False) -> bytes:
-    return msgspec.json.encode(Header(_VERSION, str(project), round(time.time(), 3), forked)) + b"\n"
+def _header(project: Path, forked_after: int | None = None) -> bytes:
+    return msgspec.json.encode(Header(_VERSION, str(project), round(time.time(), 3), forked_after)) + b"\n"
 
 
 def read_header(folder: Path) -> Header | None:
@@ -179,18 +180,19 @@ def read_events(folder: Path) -> tuple[list[Event], int]:
     header = read_header(folder)
     if header:
         check_version(header.version, _VERSION, f"Session {folder.name}")
-    events, damaged = _decode_all(folder / EVENTS, skip=1 if header else 0)
+    events, damaged = _decode_all((folder / EVENTS).read_bytes(), skip=1 if header else 0)
     with suppress(FileNotFoundError):
         # A crash can leave the pieces of a reply that is also stored whole.
         latest = next((event.id for event in reversed(events) if isinstance(event, Replied | Retrying)), 0)
-        events += [piece for piece in _decode_all(folder / _STREAMING)[0] if piece.parent >= latest]
+        pieces, _ = _decode_all((folder / _STREAMING).read_bytes())
+        events += [piece for piece in pieces if piece.parent >= latest]
     return events, damaged
 
 
-def _decode_all(path: Path, skip: int = 0) -> tuple[list[Event], int]:
+def _decode_all(lines: bytes, skip: int = 0) -> tuple[list[Event], int]:
     events: list[Event] = []
     damaged = 0
-    for line in filter(bytes.strip, path.read_bytes().split(b"\n")[skip:]):
+    for line in filter(bytes.strip, lines.split(b"\n")[skip:]):
         try:
             events.append(decode(line))
         except ValueError:

@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 
@@ -6,6 +7,36 @@ from support.model_server import ModelServer
 from support.workspace import Workspace
 
 KEPT_VARIABLES = ("PATH", "CI", "TMPDIR", "PYTEST_", "COV_", "COVERAGE_", "UPDATE_SNAPSHOTS")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seed", type=int, default=0, help="the seed of the first trial of a fault")
+    parser.addoption("--trials", type=int, help="how many trials each seeded test of a fault makes")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "trials(count, share=1): runs once a `seed`; --trials N gives N * share of them")
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("trials"):
+        first, trials = metafunc.config.getoption("seed"), metafunc.config.getoption("trials")
+        count = max(1, round(trials * marker.kwargs.get("share", 1))) if trials else marker.args[0]
+        metafunc.parametrize("seed", range(first, first + count), ids="seed={}".format)
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.getoption("trials"):
+        reports = (report for outcome in ("passed", "failed") for report in terminalreporter.getreports(outcome))
+        facts = Counter(fact for report in reports for name, fact in report.user_properties if name == "tally")
+        for fact, times in sorted(facts.items()):
+            terminalreporter.write_line(f"{times:5} {fact}")
+
+
+@pytest.fixture
+def tally(request):
+    """Notes where a fault landed, for the summary of a run with --trials."""
+    return lambda *facts: request.node.user_properties.extend(("tally", fact) for fact in facts)
 
 
 @pytest.fixture(scope="session", autouse=True)

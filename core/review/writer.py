@@ -85,6 +85,7 @@ class Writer:
         folders = {str(folder) for swap in swaps if swap.after for folder in PurePosixPath(swap.path).parents}
         entry = Entry(action, tuple(swaps), tuple(sorted(f for f in folders if not (self._project.root / f).exists())))
         self._journal.begin(entry)
+        self._clear_scratch(entry)  # A crash may have left some, and its journal may be gone.
         try:
             # All that needs room or permission comes first, so that a failure finds the files untouched.
             for swap in swaps:

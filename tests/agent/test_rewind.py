@@ -71,3 +71,4 @@ async def test_a_clash_with_an_early_write_rewinds_nothing(start, server, worksp
 
     assert main(["sessions", "rewind", "--turn", "1"]) == 1
     assert workspace.files() == before
+    assert len(DiskMemory().sessions()) == 1

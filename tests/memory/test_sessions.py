@@ -109,6 +109,15 @@ def test_an_open_session_can_be_forked_but_neither_opened_nor_purged(workspace):
         assert prompts == ["Café", last]
 
 
+def test_each_fork_has_a_title_of_its_own(workspace):
+    memory, project = DiskMemory(), workspace.project
+    original = stored(project, *TURN).id
+    idle, used = (memory.open(project, original, fork=True) for _ in range(2))
+    Session(used).emit(events.Prompted("Tea"))
+    titles = [memory.find(project, name).summary().title for name in (original, idle.id, used.id)]
+    assert titles == ["Café", f"Café (fork {idle.id[-6:]})", f"Tea (fork {used.id[-6:]})"]
+
+
 def test_sessions_are_found_by_project_date_and_text(workspace, tmp_path):
     memory, here, there = DiskMemory(), workspace.project, Workspace(tmp_path / "other").project
     old = stored(here, events.Prompted("Round VAT half up"), when=datetime(2026, 1, 1)).id

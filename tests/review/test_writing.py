@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 from agent_tui.core.edits import delete_file, move_file, replace_text, write_file
 from agent_tui.core.errors import UserError
+from agent_tui.core.session.events import Written
 from agent_tui.memory.journal import DiskJournal
 from support.reviewing import LINES, accept_all, open_review, propose, shout, write_all
 
@@ -121,6 +123,15 @@ def test_a_damaged_journal_entry_deletes_nothing(workspace, review, home):
     assert workspace.read("b.txt") == "b\n"
 
 
+def test_a_journal_entry_with_one_wrong_letter_is_never_written_back(workspace, review, home):
+    write_all(review, replace_text("a.txt", "line 30", "last"))
+    entry = next(home.rglob("*-write.json"))
+    entry.write_text(entry.read_text().replace('"data":"b', '"data":"c', 1))
+    with pytest.raises(UserError, match="damaged"):
+        review.take_back("undo")
+    assert workspace.read("a.txt") == LINES.replace("line 30", "last")
+
+
 def test_a_write_that_fails_midway_is_rolled_back(workspace, review):
     review.stage([write_file("m", "a file\n")])
     review.stage([write_file("m/n.txt", "wants a folder\n")])
@@ -168,6 +179,38 @@ def test_a_write_cut_short_by_a_full_disk_or_by_death_is_rolled_back(workspace, 
     assert workspace.files() == before
     assert ["rolled back" in event.text for event in session.events] == [True] * (status < 0)
     assert DiskJournal.of(workspace.project).reversed_by("undo") is None
+
+
+def test_what_a_crash_left_is_not_in_the_way_when_its_journal_is_gone(workspace, review, home):
+    workspace.write("z.txt", "z\n")
+    apply_cut_short(workspace, "SIG_DFL")
+    shutil.rmtree(next(home.rglob("journal")))
+    write_all(review, replace_text("a.txt", "line 9\n", "LINE 9\n"), replace_text("z.txt", "z", "Z"))
+    assert workspace.files() == {"a.txt": shout(LINES, 9).encode(), "z.txt": b"Z\n"}
+
+
+def test_a_roll_back_in_place_that_was_cut_short_is_finished(workspace, tmp_path):
+    workspace.write("a.txt", LINES)
+    (tmp_path / "other name").hardlink_to(last := workspace.write("z.txt", "z\n"))
+    apply_cut_short(workspace, "SIG_DFL")
+    with last.open("r+b") as rolling_back:
+        rolling_back.write(b"z\n")
+    open_review(workspace.project)
+    assert workspace.files() == {"a.txt": LINES.encode(), "z.txt": b"z\n"}
+
+
+@pytest.mark.parametrize("last", ["decided", "briefed", "written"])
+def test_a_write_is_recorded_once_whichever_event_was_the_last_before_a_crash(workspace, session, review, last):
+    first, _ = propose(review, 3, 20)
+    review.decide([first.id], "accepted")
+    review.write()
+    session.log.close()
+    log = session.log.folder / "events.jsonl"
+    whole = log.read_text()
+    log.write_text(whole[: whole.index("\n", whole.index(f'"type":"{last}"')) + 1])
+    session, review = open_review(workspace.project, resume=True)
+    assert [(each.paths, each.hunks) for each in session.events if isinstance(each, Written)] == [(("a.txt",), 1)]
+    assert [hunk.place for hunk in review.proposal.hunks] == ["a.txt:20"]
 
 
 def test_a_file_edited_after_a_crash_is_not_rolled_back(workspace):
