@@ -2,21 +2,21 @@
 
 import asyncio
 import os
+import re
 import signal
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 
 from ..core.errors import UserError
 from ..core.text import plain
@@ -57,13 +57,16 @@ class WorkbenchApp(Reporting, App[None]):
     TITLE = "agent-tui"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = "Prompt"
+    # Textual's own palette and text selection crash on a click or a key that comes while a widget is leaving.
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012 - Textual's own attribute
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+r", "enter('review')", "Review", id="review", priority=True),
         Binding("ctrl+t", "enter('files')", "Files", id="files", priority=True),
         Binding("ctrl+l", "enter('log')", "Run log", id="log", priority=True),
         Binding("escape", "back", "Back to the prompt; there, cancel the turn", id="back", priority=True),
-        Binding("ctrl+p", "command_palette", "All commands", id="palette", priority=True),
+        Binding("ctrl+p", "palette", "All commands", id="palette", priority=True),
         Binding("ctrl+y", "approve(True)", "Allow what is asked", id="allow", priority=True),
         Binding("ctrl+n", "approve(False)", "Refuse what is asked", id="refuse", priority=True),
         Binding("f1", "command('/help')", "Help", id="help"),
@@ -115,6 +118,7 @@ class WorkbenchApp(Reporting, App[None]):
             self.failure = error
             self.exit()
             return
+        self.chat.keep_typing_in(self.desk.memory.unsent(self.desk.project))
         self.opened.set()
         if not self.is_headless:
             for stop in (signal.SIGTERM, signal.SIGHUP):
@@ -188,7 +192,7 @@ class WorkbenchApp(Reporting, App[None]):
     def on_prompt_sent(self, message: Prompt.Sent) -> None:
         text = f"/run {message.text[1:]}" if message.text.startswith("!") else message.text
         first = text.split()[0]
-        is_command = first.startswith("/") and first[1:].replace("-", "").isalpha()
+        is_command = first.startswith("/") and re.fullmatch(r"[^\W\d][\w-]*", first[1:])
         self.attempt(self._command if is_command else self.send, text)
 
     def on_files_pane_listed(self) -> None:
@@ -238,14 +242,14 @@ class WorkbenchApp(Reporting, App[None]):
         found = [Suggestion(name, summary) for name, summary in summaries(self).items() if name.startswith(word)]
         return sorted(found, key=lambda suggestion: suggestion.text != word)
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        from .commands import COMMANDS
+    def action_palette(self) -> None:
+        self.attempt(self._palette)
 
-        for pane in self.panes:
-            title = f"Go to {pane.BORDER_TITLE.lower()}"
-            yield SystemCommand(title, "", lambda name=pane.id or "": self.action_enter(name))
-        for name, each in COMMANDS.items():
-            yield SystemCommand(f"{each.usage}  {each.summary}", "", lambda name=name: self.action_command(name))
+    async def _palette(self) -> None:
+        await self.opened.wait()
+        from .dialogs.all_commands import pick_and_run
+
+        await pick_and_run(self)
 
     def action_enter(self, name: str) -> None:
         pane = next(pane for pane in self.panes if pane.id == name)
@@ -265,7 +269,7 @@ class WorkbenchApp(Reporting, App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "approve":
             return self._approvals.waits
-        return action not in ("enter", "back", "command", "command_palette") or len(self.screen_stack) == 1
+        return action not in ("enter", "back", "command", "palette") or len(self.screen_stack) == 1
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if self.screen_stack and event.widget is self.focused:
@@ -331,8 +335,6 @@ def run_app(launch: Launch) -> int:
     favour_the_screen()
     app = WorkbenchApp(launch)
     app.run()
-    if draft := app.chat.prompt.text.strip():
-        _say_last(f"Not sent:\n{plain(draft)}\n")
     if app.failure:
         raise app.failure
     if (app.opened.is_set() and app.desk.bench.session.state.messages) or app.review.view.sections:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.agent.agent import Agent
+from ..core.agent.warming import warm_up
 from ..core.errors import UserError
 from ..core.llm.gateway import Gateway
 from ..core.repo_map.service import RepoMap
@@ -46,6 +47,7 @@ class Desk:
         await asyncio.to_thread(tidy, self.memory, self.bench.settings, keep=self.bench.session.id)
         if self.bench.settings.model and self.bench.settings.map_tokens:
             self.bench.part(RepoMap).warm()
+        await warm_up(self.bench)
 
     async def switch(self, session_id: str | None, *, fork: bool = False) -> None:
         """To that conversation, or to a new one."""

@@ -10,7 +10,7 @@ def favour_the_screen() -> None:
     # A thread that loads or searches must hand over sooner than Python's usual 5 ms.
     sys.setswitchinterval(0.0002)
     # A frame makes thousands of objects that the next one frees. At the usual 700, a third of drawing is collecting.
-    gc.set_threshold(20_000, 5, 10)
+    gc.set_threshold(10_000, 3, 3)
 
 
 @contextmanager

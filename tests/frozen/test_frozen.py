@@ -56,6 +56,10 @@ def test_selection(workspace):
     assert load_selection(DiskMemory().selection_file(workspace.project), workspace.project) == (["a.txt"], [])
 
 
+def test_unsent_message(workspace):
+    assert DiskMemory().unsent(workspace.project).read() == "Half a thöught\nand more"
+
+
 def test_settings_and_trust(workspace):
     workspace.write(".agent-tui.toml", "max_steps = 7\n")
     assert load_settings(workspace.root).settings == Settings(model="openai/scripted", theme="light", max_steps=7)

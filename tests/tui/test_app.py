@@ -123,6 +123,27 @@ async def test_the_palette_finds_a_command_by_its_name(launch):
     async with launch() as screen:
         await screen.press("ctrl+p", *"export")
         await screen.sees("Save the conversation")
+        await screen.press("enter")
+        await screen.until(lambda: screen.app.chat.prompt.text == "/export ")
+
+
+async def test_the_palette_takes_any_key_while_nothing_matches(launch):
+    async with launch() as screen:
+        await screen.press("ctrl+p", *"zzz", "pagedown", "down", "enter", "escape", "escape")
+        await screen.until(lambda: len(screen.app.screen_stack) == 1)
+
+
+async def test_a_long_paste_can_be_undone(launch):
+    async with launch(size=(80, 24)) as screen:
+        await screen.paste("line\n" * 40)
+        await screen.press("ctrl+z")
+        assert screen.app.chat.prompt.text == ""
+
+
+async def test_a_bare_slash_runs_nothing(launch, shop):
+    async with launch(reply=shop.reply) as screen:
+        await screen.press("A", "escape", "/", "enter")
+        assert (screen.app.chat.prompt.text, shop.read("shop/tax.py")) == ("/", shop.tax)
 
 
 async def test_an_unknown_home_folder_is_a_message_that_leaves_the_prompt_in_sight(launch):
@@ -139,3 +160,11 @@ async def test_only_the_last_message_of_a_burst_stays(launch):
         screen.app.notify("Later news")
         await screen.sees("Later news")
         assert "Earlier news" not in screen.text
+
+
+@pytest.mark.parametrize("width", [1, 4])
+async def test_a_tiny_terminal_is_no_crash(launch, width):
+    async with launch() as screen:
+        await screen.pilot.resize_terminal(width, 10)
+        await screen.pilot.resize_terminal(80, 24)
+        await screen.sees("Ask for a change…")

@@ -37,7 +37,7 @@ async def test_t_proves_the_choice_and_b_finds_the_bad_hunk(launch, shop, monkey
         await screen.press("j", "n")
         await screen.sees("stale")
         await screen.press("t")
-        await screen.until(lambda: screen.app.review.border_subtitle.startswith("✓"))
+        await screen.until(lambda: "─ ✓ " in screen.text)
     assert shop.read("shop/tax.py") == shop.tax
 
 

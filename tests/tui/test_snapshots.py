@@ -27,7 +27,7 @@ async def check(screen, name, size):
 
 @pytest.mark.parametrize("size", [(120, 40), (80, 24)])
 async def test_main_states(launch, shop, server, size, monkeypatch):
-    monkeypatch.setattr("agent_tui.core.session.narration.duration", lambda _: "")
+    monkeypatch.setattr("agent_tui.tui.run_log.entries.duration", lambda _: "")
     async with launch(size, model=None) as screen:
         await check(screen, "first-run", size)
     async with launch(size) as screen:

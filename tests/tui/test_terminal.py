@@ -89,3 +89,28 @@ def test_closing_the_terminal_is_no_crash(terminal, shop, tmp_path, home):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert not list(home.rglob("crashes.log"))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=["terminal closed", "killed"])
+def test_an_unsent_message_is_offered_at_the_next_launch(terminal, home, ending):
+    terminal.launch("--model", "openai/scripted")
+    terminal.wait_for("scripted")
+    terminal.type("A long thought")
+    terminal.wait_for("A long thought")
+    deadline = time.monotonic() + 30
+    while ending == signal.SIGKILL and not any("thought" in file.read_text() for file in home.rglob("unsent.json")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    os.kill(terminal.pid, ending)
+    terminal.wait_for("status ")
+    terminal.launch("--model", "openai/scripted")
+    assert "A long thought" not in terminal.wait_for("↑ brings back")
+    terminal.press("Up")
+    terminal.wait_for("A long thought")
+
+
+def test_keys_typed_before_the_first_frame_are_kept(terminal):
+    terminal.launch("--model", "openai/scripted")
+    terminal.type("typed at once")
+    terminal.wait_for("scripted")
+    assert "│ typed at once" in terminal.screen()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.timer import Timer
 from textual.widgets import Static
 
 from ...core.text import count, plain, shorten, visible
@@ -19,7 +20,9 @@ from .prompt import Prompt, Suggestion
 if TYPE_CHECKING:
     from ...core.agent.agent import Agent
     from ...core.session.events import Event
+    from ...memory.unsent import Unsent
 
+_KEEP_AFTER = 0.5
 _WELCOME = """
 Ask for a change in your own words.
 
@@ -45,12 +48,35 @@ class ChatPane(Pane):
         self._activity = Static(id="activity")
         self._suggestions = Static(id="suggestions")
         self._doing, self._since, self._retry_at = "", 0.0, 0.0
+        self._unsent: Unsent | None = None
+        self._keeping: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._feed, self._activity, self._suggestions, self.prompt)
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(0.1, self._show_activity, pause=True)
+
+    def on_unmount(self) -> None:
+        if self._keeping:
+            self._keep_unsent()
+
+    def keep_typing_in(self, unsent: "Unsent") -> None:
+        """What was left unsent is offered, never put in the way of what is being typed now."""
+        self._unsent = unsent
+        if earlier := unsent.read():
+            self.prompt.sent.append(earlier)
+            self.notify(f"{key_for('chat.earlier')} brings back the message that you had not sent.")
+        if self.prompt.text:
+            self.on_text_area_changed()
+
+    def on_text_area_changed(self) -> None:
+        self._keeping = self._keeping or self.set_timer(_KEEP_AFTER, self._keep_unsent)
+
+    def _keep_unsent(self) -> None:
+        self._keeping = None
+        if self._unsent:
+            self._unsent.keep(self.prompt.text)
 
     def attach(self, agent: "Agent") -> None:
         from ...core.session.events import Prompted

@@ -8,9 +8,9 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import TextArea
 
 from ..keys import keys_of
+from ..text_box import TextBox
 
 _COMPLETABLE = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
 
@@ -21,7 +21,7 @@ class Suggestion:
     note: str = ""
 
 
-class Prompt(TextArea):
+class Prompt(TextBox):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "send", "Send the message", id="chat.send"),
         Binding("ctrl+j,shift+enter,alt+enter", "newline", "New line (or \\ then Enter)", id="chat.newline"),
@@ -96,6 +96,8 @@ class Prompt(TextArea):
         if self.document[row][:column].endswith("\\"):
             self.replace("\n", (row, column - 1), (row, column))
             return
+        if self.text == "/" and not self.chosen:
+            return  # Whatever heads the list of commands has not been chosen yet.
         if self.suggestions and self._word() != self.suggestions[self.chosen].text:
             word = self._word()
             self.action_complete()

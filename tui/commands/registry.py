@@ -23,6 +23,10 @@ class Command:
     summary: str
     run: Run
 
+    @property
+    def needs_words(self) -> bool:
+        return " " in self.usage and not self.usage.split()[1].startswith("[")
+
 
 COMMANDS: dict[str, Command] = {}
 

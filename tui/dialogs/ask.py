@@ -6,9 +6,10 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from ...core.text import plain
+from ..text_box import TextBox
 from .dialog import Dialog
 
 
@@ -32,7 +33,7 @@ class AskText(Dialog[str]):
 
     def __init__(self, title: str, note: str, text: str = "") -> None:
         super().__init__(title, note)
-        self._field = TextArea(plain(text))
+        self._field = TextBox(plain(text))
 
     def body(self) -> Iterable[Widget]:
         yield self._field
