@@ -1,6 +1,8 @@
 import json
 import stat
 
+import pytest
+
 from agent_tui.core.settings import load_settings
 
 
