@@ -25,6 +25,7 @@ from .approval_bar import ApprovalBar
 from .chat.pane import ChatPane
 from .chat.prompt import Prompt, Suggestion
 from .files.pane import FilesPane
+from .hangup import OutlivingDriver
 from .keys import key_for, rebind
 from .launch import Launch
 from .pacing import favour_the_screen, lasting
@@ -77,7 +78,7 @@ class WorkbenchApp(Reporting, App[None]):
 
     def __init__(self, launch: Launch, gateway: "Gateway | None" = None) -> None:
         """Without a `gateway` it starts one, and ends it."""
-        super().__init__()
+        super().__init__(driver_class=OutlivingDriver)
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)

@@ -26,7 +26,7 @@ CHILDREN = {
     "an MCP server": "shop_server",
 }
 RUN_MOMENTS = ("writing", "command_started", "streamed", "tool_finished", "written")
-APP_MOMENTS = ("writing", "deciding", "streaming", "undoing", "compacting")
+APP_MOMENTS = ("writing", "streaming", "deciding", "undoing", "compacting")
 
 
 @pytest.fixture
