@@ -76,7 +76,8 @@ async def test_a_whole_file_is_not_written_over_edits_made_between_two_runs(run,
 async def test_json_prints_only_events(run):
     _, out, _ = await run("--json", "--yes", replies=[SHOUT])
     kinds = [json.loads(line)["type"] for line in out.splitlines()]
-    assert (kinds[0], kinds[-1]) == ("prompted", "written") and {"streamed", "staged", "turn_ended"} < set(kinds)
+    assert (kinds[0], *kinds[-2:]) == ("prompted", "written", "proposal_changed")
+    assert {"streamed", "staged", "turn_ended"} < set(kinds)
 
 
 async def test_a_question_is_status_3(run):
