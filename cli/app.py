@@ -42,10 +42,14 @@ def main(options: Namespace) -> int:
 
 
 def open_workbench(project: Project, **wishes: Any) -> int:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UsageError("The workbench needs a terminal.", "In a script, use agent-tui run or agent-tui apply.")
+    require_terminal()
     with lasting():
-        from ..tui.app import run_app
         from ..tui.launch import Launch
+        from ..tui.main import run_app
 
     return run_app(Launch(project, **wishes))
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The workbench needs a terminal.", "In a script, use agent-tui run or agent-tui apply.")

@@ -11,6 +11,7 @@ from ..core.errors import UsageError, UserError
 from .output import complain, discard_results
 
 COMMANDS = {
+    "demo": "Take a tour of the workbench. Needs no key and no network.",
     "run": "Ask for a change without the screen, and print its diff.",
     "new": "Generate a project, run it in the sandbox, and offer it for review.",
     "apply": "Apply the edits in a model's reply. Needs no model and no git.",

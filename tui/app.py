@@ -1,10 +1,8 @@
 """The workbench: four panes around one conversation."""
 
 import asyncio
-import os
 import re
 import signal
-import sys
 import time
 from collections.abc import Mapping
 from importlib import import_module
@@ -25,10 +23,11 @@ from .approval_bar import ApprovalBar
 from .chat.pane import ChatPane
 from .chat.prompt import Prompt, Suggestion
 from .files.pane import FilesPane
+from .guide_bar import GuideBar
 from .hangup import OutlivingDriver
 from .keys import key_for, rebind
 from .launch import Launch
-from .pacing import favour_the_screen, lasting
+from .pacing import lasting
 from .pane import Pane, RunCommand, ShowPlace
 from .reporting import Reporting
 from .review.pane import ReviewPane
@@ -38,6 +37,7 @@ from .themes import THEMES
 
 if TYPE_CHECKING:
     from ..core.llm.gateway import Gateway
+    from ..core.llm.messages import Models
     from ..core.session.events import Event
     from .desk import Desk
 
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 _FIRST_KEYS = 0.1
 _LATER_IMPORTS = (
     ".desk",
-    ".commands",
+    ".greeting",
     ".chat.history",
     ".review.sections",
     ".run_log.entries",
@@ -76,8 +76,8 @@ class WorkbenchApp(Reporting, App[None]):
 
     desk: "Desk"
 
-    def __init__(self, launch: Launch, gateway: "Gateway | None" = None) -> None:
-        """Without a `gateway` it starts one, and ends it."""
+    def __init__(self, launch: Launch, models: "Models | None" = None) -> None:
+        """Without `models` it starts a gateway, and ends it."""
         super().__init__(driver_class=OutlivingDriver)
         self.animation_level = "none"
         for theme in THEMES:
@@ -86,7 +86,8 @@ class WorkbenchApp(Reporting, App[None]):
         self.failure: UserError | None = None
         self._turn_began = time.monotonic()
         self.opened = asyncio.Event()
-        self._launch, self._gateway, self._owns_gateway = launch, gateway, gateway is None
+        self._launch, self._models = launch, models
+        self._gateway: Gateway | None = None
 
     def compose(self) -> ComposeResult:
         self.files, self.chat, self.review = FilesPane(self._launch.project), ChatPane(self._suggest), ReviewPane()
@@ -105,7 +106,7 @@ class WorkbenchApp(Reporting, App[None]):
         if self.opened.is_set():
             self._stop_listening()
             await self.desk.close()
-        if self._gateway and self._owns_gateway:
+        if self._gateway:
             await self._gateway.close()
 
     async def _open(self) -> None:
@@ -125,36 +126,24 @@ class WorkbenchApp(Reporting, App[None]):
             for stop in (signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(stop, self.exit)
         self.attempt(self.desk.settle_in)
-        await self._greet()
+        if guide := self._launch.guide:
+            await self.mount(bar := GuideBar(), before=0)
+            bar.follow(lambda: guide(self))
+        from .greeting import greet
+
+        await greet(self, self._launch)
 
     def _make_desk(self) -> "Desk":
         from ..core.llm.gateway import Gateway
 
-        self._gateway = self._gateway or Gateway()
-        self._gateway.start()
+        if self._models is None:
+            self._models = self._gateway = Gateway()
+            self._gateway.start()
         for name in _LATER_IMPORTS:
             import_module(name, __package__)
         from .desk import Desk
 
-        return Desk(self._launch, self._gateway, self._show_session)
-
-    async def _greet(self) -> None:
-        from .commands import run_command
-        from .commands.basic import review_edits
-
-        if self._launch.edits:
-            review_edits(self, self._launch.edits)
-            return
-        if self._launch.resume == "":
-            await run_command(self, "/resume")
-        # A dialog would take the keys of someone who has begun to type.
-        if self.desk.untrusted and self.chat.prompt.text:
-            self.notify("Some of this project's settings are ignored until you /trust them.", severity="warning")
-        elif self.desk.untrusted:
-            await run_command(self, "/trust")
-        bench = self.desk.bench
-        if not (bench.settings.model or self.chat.prompt.text or self.chat.prompt.sent or bench.review.proposal):
-            await run_command(self, "/model")
+        return Desk(self._launch, self._models, self._show_session)
 
     def adopt_settings(self) -> None:
         self.theme = self.desk.bench.settings.theme
@@ -191,6 +180,7 @@ class WorkbenchApp(Reporting, App[None]):
             self.attempt(attention.call_for_attention, self, words)
 
     def on_prompt_sent(self, message: Prompt.Sent) -> None:
+        self.clear_notifications()
         text = f"/run {message.text[1:]}" if message.text.startswith("!") else message.text
         first = text.split()[0]
         is_command = first.startswith("/") and re.fullmatch(r"[^\W\d][\w-]*", first[1:])
@@ -322,22 +312,3 @@ class WorkbenchApp(Reporting, App[None]):
 
         self.failure = log_crash(getattr(self._exception, "error", None) or self._exception or RuntimeError())
         self._close_messages_no_wait()
-
-
-def _say_last(text: str) -> None:
-    try:
-        print(text, flush=True)
-    except OSError:
-        # The terminal was closed, and what stays in the buffer would fail again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def run_app(launch: Launch) -> int:
-    favour_the_screen()
-    app = WorkbenchApp(launch)
-    app.run()
-    if app.failure:
-        raise app.failure
-    if (app.opened.is_set() and app.desk.bench.session.state.messages) or app.review.view.sections:
-        _say_last("Carry on with: agent-tui -c")
-    return app.return_code or 0

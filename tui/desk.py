@@ -1,4 +1,4 @@
-"""What the workbench has open: the settings, the gateway and one conversation."""
+"""What the workbench has open: the settings, the models and one conversation."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 from ..core.agent.agent import Agent
 from ..core.agent.warming import warm_up
 from ..core.errors import UserError
-from ..core.llm.gateway import Gateway
+from ..core.llm.messages import Models
 from ..core.repo_map.service import RepoMap
 from ..core.rewind import Reach, rewind
 from ..core.session.events import Prompted
@@ -23,8 +23,8 @@ from .launch import Launch
 class Desk:
     """Slow to import and to open, so the app makes it in a thread, after the first frame."""
 
-    def __init__(self, launch: Launch, gateway: Gateway, switched: Callable[[], None]) -> None:
-        self.project, self.gateway, self.memory = launch.project, gateway, DiskMemory()
+    def __init__(self, launch: Launch, models: Models, switched: Callable[[], None]) -> None:
+        self.project, self.models, self.memory = launch.project, models, DiskMemory()
         self._flags, self._switched = dict(launch.flags), switched
         loaded = load_settings(self.project.root, self._flags)
         self.untrusted = loaded.untrusted
@@ -90,4 +90,4 @@ class Desk:
         await self._leave(self.bench)
 
     def _agent_for(self, log: SessionLog, settings: Settings) -> Agent:
-        return Agent(Workbench.open(self.project, settings, self.gateway, log, self.memory.journal(self.project)))
+        return Agent(Workbench.open(self.project, settings, self.models, log, self.memory.journal(self.project)))

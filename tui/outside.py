@@ -1,9 +1,10 @@
-"""The person's own programs: their editor and their clipboard."""
+"""Other programs: the person's editor and clipboard, and the tour."""
 
 import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -42,6 +43,11 @@ def edit_outside(node: DOMNode, text: str, name: str) -> str:
         open_in_editor(node, file)
         saved = File(name, file.read_bytes())
         return saved.data.decode(errors="replace") if saved.binary else saved.text
+
+
+def take_tour(node: DOMNode) -> None:
+    with app_of(node).suspend():
+        subprocess.call([sys.executable, "-P", "-m", f"{__package__}.demo"])
 
 
 def copy(text: str) -> bool:

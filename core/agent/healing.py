@@ -36,7 +36,7 @@ async def format_changes(turn: Turn) -> None:
 
 async def heal_changes(turn: Turn) -> None:
     """After a turn that changed something, in a project that has checks."""
-    if turn.offered.files != turn.inherited.files:
+    if turn.bench.settings.auto_check and turn.offered.files != turn.inherited.files:
         await heal_offered(turn)
 
 

@@ -46,7 +46,9 @@ async def blame(bench: Workbench, hunk_ids: Collection[str]) -> tuple[str, ...]:
     """The fewest of these hunks that cause one of the new failures."""
     chosen, since = _chosen(bench, hunk_ids), len(bench.session.events)
     verdict = await _judge(bench, chosen)
-    bench.session.emit(verdict.event())
+    latest = next((each for each in reversed(bench.session.events) if isinstance(each, Checked)), None)
+    if latest is None or (latest.hunks, latest.summary) != (verdict.hunks, verdict.summary):
+        bench.session.emit(verdict.event())
     if verdict.outcome != "failed":
         raise UserError(f"Nothing fails with these hunks, so there is none to find ({verdict.summary}).")
     trial = verdict.trials[-1]

@@ -96,7 +96,7 @@ class Sandbox:
         run.task = asyncio.create_task(runner.run(command, run.output.add))
         began = time.monotonic()
         run.task.add_done_callback(lambda _: self._record(run, time.monotonic() - began))
-        self._session.emit(CommandStarted(run.id, line, purpose, runner.name))
+        self._session.emit(CommandStarted(run.id, line, purpose, runner.name, untouched=not files))
         return run
 
     async def run(self, line: str, files: Files, purpose: Purpose, **options: Unpack[Options]) -> Run:

@@ -154,6 +154,8 @@ class CommandStarted(Event, frozen=True):
     line: str
     purpose: Purpose
     runner: str
+    untouched: bool = False
+    """It ran on the project with none of the proposed changes."""
 
 
 class CommandEnded(Event, frozen=True):

@@ -50,10 +50,8 @@ class Narrator:
             case events.CommandStarted():
                 self._commands[event.run] = event
             case events.CommandEnded() if started := self._commands.pop(event.run, None):
-                title = command_title(started.line, started.runner)
-                return Step(
-                    "bad" if event.status else "good", title, ending_of(event.status, event.limit), event.seconds
-                )
+                ending = ending_of(event.status, event.limit)
+                return Step("bad" if event.status else "good", command_title(started), ending, event.seconds)
             case events.Staged() if self._begun.keys() - {"request"}:
                 pass  # The tool's own line tells it.
             case _:
@@ -134,8 +132,9 @@ def transcript(told: Iterable[events.Event]) -> Iterator[str]:
         yield f"\n{plain(unfinished)}"
 
 
-def command_title(line: str, runner: str) -> str:
-    return f"$ {shorten(line, 200)}" + " (no sandbox)" * (runner == "none")
+def command_title(started: events.CommandStarted) -> str:
+    untouched = " (untouched project)" * (started.untouched and started.purpose == "check")
+    return f"$ {shorten(started.line, 200)}{untouched}" + " (no sandbox)" * (started.runner == "none")
 
 
 def ending_of(status: int, limit: str | None) -> str:
@@ -184,6 +183,8 @@ def dollars(cost: float) -> str:
 
 
 def _usage(usage: Usage) -> str:
+    if usage == Usage():
+        return ""
     cost = "" if usage.cost is None else f", {dollars(usage.cost)}"
     return f"{thousands(usage.input_tokens)} in, {thousands(usage.output_tokens)} out{cost}"
 

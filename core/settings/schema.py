@@ -46,6 +46,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, str_
     instructions: Harmless[str] = _setting("", "Added to the model's instructions.")
     allowed_paths: tuple[FilePath[str], ...] = _setting((), "Globs for the only paths that the model may change.")
     checks: bool = _setting(True, "Whether lint and tests are run at all.")
+    auto_check: bool = _setting(True, "Whether each proposal is checked and repaired without your asking.")
     test: Harmless[str | None] = _setting(None, "The test command, which must then pass. Empty for none.")
     lint: Harmless[str | None] = _setting(None, "The lint command. Empty for none.")
     format: Harmless[str | None] = _setting(None, "The formatter, with `{files}` for the paths. Empty for none.")

@@ -2,7 +2,9 @@ import pytest
 
 from agent_tui.core.edits import parse_reply
 from agent_tui.tui.launch import Launch
+from support.programs import require
 from support.screen import workbench
+from support.terminal import Terminal
 
 TAX = '''"""Value added tax."""
 
@@ -60,6 +62,14 @@ def launch(shop, server, gateway):
         return workbench(Launch(shop.project, flags, edits=parse_reply(reply), **wishes), gateway, size)
 
     return open_it
+
+
+@pytest.fixture
+def terminal(shop, tmp_path_factory):
+    require("tmux")
+    terminal = Terminal(tmp_path_factory.mktemp("tmux") / "s", shop.root)
+    yield terminal
+    terminal.close()
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ async def test_context_compact_and_rewind(launch, shop, server):
         await screen.sees("attached files")
         await screen.press("escape")
         await screen.send("/compact")
-        await screen.sees("summarised 2 earlier messages")
+        await screen.sees("Summarised 2 earlier messages")
         await screen.send("/rewind")
         await screen.sees("which message?")
         await screen.press("enter")

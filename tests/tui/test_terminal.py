@@ -9,15 +9,7 @@ import time
 import pytest
 
 from support.programs import require
-from support.terminal import AGENT_TUI, Terminal
-
-
-@pytest.fixture
-def terminal(shop, tmp_path_factory):
-    require("tmux")
-    terminal = Terminal(tmp_path_factory.mktemp("tmux") / "s", shop.root)
-    yield terminal
-    terminal.close()
+from support.terminal import AGENT_TUI
 
 
 def test_a_review_survives_kill_9_and_is_written_and_undone(terminal, shop, server):

@@ -79,7 +79,7 @@ class History:
                     shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
                     self._feed.add(Remark(f"{index + 1}.", contender_text(each) + " · in review" * shown, tone))
             case events.Checked() | events.Blamed() | events.Compacted() if step:
-                self._feed.add(Remark(MARKS[step.tone], f"{step.title}  {step.outcome}".strip(), step.tone))
+                self._feed.add(_sentence(step, f": {step.outcome}" * bool(step.outcome)))
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))
             case events.Written() | events.Committed() | events.Notice() | events.TurnEnded() if step:
@@ -124,5 +124,5 @@ class History:
             self._feed.changed()
 
 
-def _sentence(step: Step) -> Remark:
-    return Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:], step.tone)
+def _sentence(step: Step, ending: str = "") -> Remark:
+    return Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:] + ending, step.tone)

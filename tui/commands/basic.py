@@ -9,6 +9,7 @@ from ...core.edits import MAX_REPLY_BYTES, Edit, decode_reply, parse_reply
 from ...core.edits.reply import NO_EDITS
 from ...core.errors import UserError
 from ...core.files.selection import save_selection
+from ...core.llm.gateway import Gateway
 from ...core.session.events import Replied
 from ...core.session.narration import transcript
 from ...core.settings.trust import describe, trust
@@ -71,10 +72,12 @@ def review_edits(app: "WorkbenchApp", edits: Sequence[Edit]) -> None:
 async def model(app: "WorkbenchApp", name: str) -> None:
     from ..dialogs.models import pick_model
 
-    settings = app.desk.bench.settings
+    settings, gateway = app.desk.bench.settings, app.desk.models
+    if not isinstance(gateway, Gateway):
+        raise UserError("The tour's model is scripted.", "To choose one, run agent-tui in a project of your own.")
     same_provider = name.partition("/")[0] == (settings.model or "").partition("/")[0]
     given = (name, settings.api_base if same_provider else None) if name else None
-    if chosen := given or await pick_model(app, app.desk.gateway, first_run=not settings.model):
+    if chosen := given or await pick_model(app, gateway, first_run=not settings.model):
         app.desk.choose(model=chosen[0], api_base=chosen[1])
         app.status_bar.refresh()
         app.notify(f"Now using {chosen[0]}.")

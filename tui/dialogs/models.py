@@ -9,6 +9,7 @@ from ...core.llm.keys import has_key, key_variable, store_key
 from ...core.llm.local import served_models
 from ...core.llm.messages import KnownModel
 from ...core.session.narration import thousands
+from ..outside import take_tour
 from ..reporting import app_of
 from .ask import AskLine
 from .picker import Choice, Picker
@@ -32,9 +33,11 @@ Chosen = tuple[str, str | None]
 async def pick_model(node: DOMNode, gateway: Gateway, *, first_run: bool) -> Chosen | None:
     ways = [Choice(name, label, "its key is at hand") for name, label in _PROVIDERS.items() if has_key(name)]
     ways += [Choice("key", "Enter an API key…"), Choice("local", "A local server…", "Ollama, llama.cpp, vLLM")]
+    ways += [Choice("tour", "Take the tour first", "two minutes, with no key and no network")] * first_run
     ways += [Choice("", "Not now", "/apply reviews a reply from any chat, with no model")] * first_run
     title, note = ("Welcome to agent-tui", _WELCOME) if first_run else ("Choose a model", "")
-    way = await Picker(title, ways, note).answer(node)
+    while (way := await Picker(title, ways, note).answer(node)) == "tour":
+        take_tour(node)
     if way == "local":
         return await _from_local_server(node)
     provider = await _enter_key(node) if way == "key" else way

@@ -87,9 +87,9 @@ class ReviewPane(Pane):
         from .verdict import Verdict
 
         super().attach(agent)
-        self._verdict = Verdict()
+        self.verdict = Verdict()
         for event in agent.bench.session.events:
-            self._verdict.take(event)
+            self.verdict.take(event)
         self._decisions = []
         self._update()
 
@@ -97,7 +97,7 @@ class ReviewPane(Pane):
         from ...core.session.events import Blamed, Checked, Decided, ProposalChanged, Ranked, Written
 
         if isinstance(event, Decided | ProposalChanged | Checked | Blamed | Ranked | Written):
-            self._verdict.take(event)
+            self.verdict.take(event)
             self._update()
 
     def enter(self) -> None:
@@ -226,7 +226,7 @@ class ReviewPane(Pane):
         self.attempt(self._prove, "looking for the hunk that breaks the tests…", point_out, replacing=PROVING)
 
     async def _prove(self, doing: str, work: Callable[[], Awaitable[object]]) -> None:
-        verdict = self._verdict
+        verdict = self.verdict
         verdict.working = doing
         self._update()
         try:
@@ -269,12 +269,12 @@ class ReviewPane(Pane):
         from ...core.agent.candidates import open_ranking
 
         proposal = self._review.proposal
-        self.view.show(proposal, self._verdict.blamed)
+        self.view.show(proposal, self.verdict.blamed)
         accepted, rejected, left = map(proposal.count, ("accepted", "rejected", "pending"))
         tally = {"accepted": accepted, "rejected": rejected, "left": left, "not placed": len(proposal.unplaced)}
         facts = [f"{number} {word}" for word, number in tally.items() if number]
         if ranking := open_ranking(self._bench.session.events):
             which = f"candidate {ranking.shown + 1} of {len(ranking.contenders)}"
             facts.append(f"{which}: {key_for('review.candidates')} switches")
-        words, tone = self._verdict.words(proposal)
+        words, tone = self.verdict.words(proposal)
         self.label(f"Review  {' · '.join(facts)}".strip(), words, tone)

@@ -56,7 +56,7 @@ class CommandEntry(Block):
     def draw(self, width: int, palette: Palette) -> list[Strip]:
         started = self.started
         state = f"job {started.run}, running" if started.purpose == "job" else "running"
-        unfinished = Step("quiet", command_title(started.line, started.runner), state if self.live else "interrupted")
+        unfinished = Step("quiet", command_title(started), state if self.live else "interrupted")
         step = self.ended[1] if self.ended else unfinished
         if self.live:
             shown = output_lines(self.live.output.latest(4096))[-_LIVE_LINES:]
