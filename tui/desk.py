@@ -19,6 +19,8 @@ from ..memory.disk import DiskMemory
 from ..memory.retention import tidy
 from .launch import Launch
 
+_DRAWING_SECONDS = 0.5  # The session is drawn and the files are listed before more work competes with the keys.
+
 
 class Desk:
     """Slow to import and to open, so the app makes it in a thread, after the first frame."""
@@ -44,6 +46,7 @@ class Desk:
 
     async def settle_in(self) -> None:
         """Work that the first message would otherwise wait for, or that nobody waits for."""
+        await asyncio.sleep(_DRAWING_SECONDS)
         await asyncio.to_thread(tidy, self.memory, self.bench.settings, keep=self.bench.session.id)
         if self.bench.settings.model and self.bench.settings.map_tokens:
             self.bench.part(RepoMap).warm()

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from rich.cells import chop_cells
 from rich.console import Console, RenderableType
+from rich.padding import Padding
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -44,6 +45,11 @@ class Canvas(ScrollView):
     def row(self, index: int) -> Strip:
         raise NotImplementedError
 
+    def advice(self, text: str, index: int, margin: int = 0) -> Strip:
+        """A row of what an empty view says."""
+        rows = _advice(text, self.palette, self.columns, margin)
+        return rows[index] if index < len(rows) else Strip.blank(0)
+
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual works these out afresh each time, which would cost more than drawing a row.
         self._frame = (self.scroll_offset.y, self.columns, self.rich_style)
@@ -59,6 +65,11 @@ class Canvas(ScrollView):
     def reveal(self, top: int, bottom: int) -> None:
         """Scrolls no further than it takes to show these rows, or their beginning."""
         self.jump(min(max(self.scroll_offset.y, bottom - self.size.height), top))
+
+
+@lru_cache(8)
+def _advice(text: str, palette: Palette, width: int, margin: int) -> list[Strip]:
+    return wrapped(Padding(Text(text, palette.muted), (0, margin)), width)
 
 
 @lru_cache(400)

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from rich.style import Style
-from rich.text import Text
 from textual import events
 from textual.geometry import Size
 from textual.strip import Strip
 
-from .drawing import Canvas, wrapped
+from .drawing import Canvas
 from .palette import Palette
 
 _FRAME = 1 / 20
@@ -104,8 +103,7 @@ class Feed(Canvas, can_focus=True):
 
     def row(self, index: int) -> Strip:
         if not self.blocks:
-            rows = wrapped(Text(self._empty, self.palette.muted), self.columns)
-            return rows[index] if index < len(rows) else Strip.blank(0)
+            return self.advice(self._empty, index)
         block, top = self._at(index)
         rows = self._rows(block) if block else []
         if index - top >= len(rows):

@@ -8,7 +8,7 @@ from support.terminal import AGENT_TUI
 
 def review(bench: Bench) -> None:
     terminal = bench.terminal
-    for files in (20, 200, 2000):
+    for files in (100, 200, 1000):
         project, reply, blocks = bench.enter(name=f"-review-{files}"), bench.scratch / "reply.md", []
         for number in range(files):
             project.write(f"many/m{number}.py", "".join(f"value_{n} = {n}\n" for n in range(100)))

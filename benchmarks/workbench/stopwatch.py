@@ -12,7 +12,7 @@ import psutil
 
 from support.terminal import Terminal
 
-_PATIENCE = 400
+_PATIENCE = 300
 
 
 class Stopwatch(Terminal):

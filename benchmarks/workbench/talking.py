@@ -1,5 +1,6 @@
 """A conversation: sending, streaming, commands that print, and many turns."""
 
+import statistics
 import time
 from contextlib import closing
 
@@ -70,15 +71,22 @@ def turns(bench: Bench) -> None:
 
 
 def resume(bench: Bench) -> None:
-    for messages in (0, 5000, 50_000):
+    sizes = (0, 5000, 50_000)
+    for messages in sizes:
         with closing(DiskMemory().create(bench.enter(name=f"-{messages}").project)) as log:
             session = Session(log)
             for number in range(messages // 2):
                 session.emit(events.Prompted(f"Question {number}"))
                 session.emit(events.Replied(Message("assistant", f"{PROSE}```python\n{CODE}```\n\nAnswer {number}.")))
             session.end_turn(events.TurnEnded("done"))
-        shows = f"Answer {messages // 2 - 1}." if messages else "scripted"
-        seconds = sorted(bench.launch(bench.ours, "-c", shows=shows) for _ in range(3))[1]
+
+    def until_shown(messages: int) -> float:
+        bench.enter(name=f"-{messages}")
+        return bench.launch(bench.ours, "-c", shows=f"Answer {messages // 2 - 1}." if messages else "scripted")
+
+    rounds = [[until_shown(messages) for messages in sizes] for _ in range(5)]
+    for messages, seconds in zip(sizes, map(statistics.median, zip(*rounds, strict=True)), strict=True):
+        until_shown(messages)
         bench.terminal.settle()
         size, typing = bench.terminal.memory()[0], spread(bench.terminal.typing(4))
         print(f"Resuming {messages:,} messages: shown after {seconds:.2f} s, screen {size:.0f} MiB; typing {typing}")

@@ -23,7 +23,10 @@ async def pick_session(node: DOMNode, project: Project, *, leaving_out: str) -> 
 
 
 def _choice(stored: StoredSession) -> Choice[str]:
-    events = stored.events()
+    try:
+        events = stored.events()
+    except UserError as error:
+        return Choice(stored.id, f"({error.cause})")
     summary = stored.summary(events)
     waiting = f" · {count(summary.unwritten_hunks, 'hunk')} unwritten" if summary.unwritten_hunks else ""
     said = [

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from ...core.text import visible
-from ..drawing import Canvas, spread, wrapped
+from ..drawing import Canvas, spread
 from .tree import Node, folders_of, under, visible_nodes
 
 
@@ -131,8 +131,7 @@ class TreeView(Canvas, can_focus=True):
     def row(self, index: int) -> Strip:
         palette = self.palette
         if not self._rows and self.paths is not None:
-            advice = "No files yet. Ask for some." if self.matches is None else "No file matches."
-            return [*wrapped(Text(advice, palette.muted), self.columns), *[Strip.blank(0)] * (index + 1)][index]
+            return self.advice("No files yet. Ask for some." if self.matches is None else "No file matches.", index)
         if index >= len(self._rows):
             return Strip.blank(0)
         node = self._rows[index]

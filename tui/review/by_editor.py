@@ -4,15 +4,19 @@ from textual.dom import DOMNode
 
 from ...core.edits import Staging, Unplaced
 from ...core.errors import UserError
+from ...core.files import Project
 from ...core.review.review import Review
+from ...core.review.view import Snapshot, StagedView
 from ..outside import edit_outside
 
 _MARKS = ("<<<<<<< the model quoted", "======= and proposed", ">>>>>>> make the change, then delete this block")
 
 
-def place_in_editor(node: DOMNode, review: Review, edit: Unplaced) -> None:
+def place_in_editor(node: DOMNode, project: Project, review: Review, edit: Unplaced) -> None:
     """Opens the staged file with the edit set out above the likeliest place."""
-    file = review.view.read(edit.path) if edit.path else None
+    review.refresh()
+    base = Snapshot(project)  # The real file may be saved while this copy is open.
+    file = StagedView(base, review.proposal.files).read(edit.path) if edit.path else None
     if file is None or file.binary or not (edit.old or edit.new):
         raise UserError("This edit has no text and file to open.", "Send it back to the model, or drop it.")
     at = edit.candidates[0].start if edit.candidates else 0
@@ -22,5 +26,6 @@ def place_in_editor(node: DOMNode, review: Review, edit: Unplaced) -> None:
     if saved == offered:
         return
     # What was typed is kept even with a mark left in it: review shows the mark, and `e` removes it.
-    review.add(Staging({file.path: file.with_text(saved.replace(block, ""), source="person")}))
+    review.add(Staging({file.path: file.with_text(saved.replace(block, ""), source="person")}), base)
+    review.refresh()
     review.dismiss([edit])

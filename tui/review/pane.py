@@ -148,7 +148,7 @@ class ReviewPane(Pane):
         from .by_editor import place_in_editor
 
         if edit := self._unplaced():
-            place_in_editor(self, self._review, edit)
+            place_in_editor(self, self._bench.project, self._review, edit)
             return
         change, hunk = self._section().change, self._section().hunk
         if not change.after or change.after.binary:

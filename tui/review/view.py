@@ -6,12 +6,11 @@ from itertools import accumulate, chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.segment import Segment
-from rich.text import Text
 from textual import events
 from textual.geometry import Size
 from textual.strip import Strip
 
-from ..drawing import Canvas, wrapped
+from ..drawing import Canvas
 
 if TYPE_CHECKING:
     from ...core.review.change import Change
@@ -122,8 +121,7 @@ class DiffView(Canvas, can_focus=True):
 
     def row(self, index: int) -> Strip:
         if not self.sections:
-            rows = wrapped(Text(_EMPTY, self.palette.muted), self.columns - 2)
-            return Strip.join([Strip.blank(1), rows[index]]) if index < len(rows) else Strip.blank(0)
+            return self.advice(_EMPTY, index, margin=1)
         position = bisect_right(self._tops, index) - 1
         if position >= len(self.sections):
             return Strip.blank(0)
