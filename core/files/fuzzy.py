@@ -1,9 +1,8 @@
 """Finding paths from a few typed letters, or from a glob."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress, islice
-from operator import methodcaller
 
 from .globs import glob_matcher
 
@@ -15,6 +14,7 @@ class PathFilter:
         # Of equally good matches the shortest path is best, so with this order no query has to sort.
         self._paths = sorted(paths, key=len)
         self._folded = [path if path.islower() else path.lower() for path in self._paths]
+        self._names = [path.rpartition("/")[2] for path in self._folded]
         self._all = range(len(self._paths))
         self._latest: tuple[str, Sequence[int]] = ("", self._all)
 
@@ -35,34 +35,31 @@ class PathFilter:
 
     def _best_first(self, others: str, last: str) -> Iterator[Iterable[int]]:
         """Each is worked out only if the ones before it are too few."""
-        word, whole = re.escape(last), self._holding(last, self._spelling(others) if others else self._all)
-        if last:
-            in_name = list(self._where(re.compile(f"{word}[^/]*+$").search, whole))
-            begins = f"{word}(?<![^/]{word})"  # Looking back, since a pattern that opens with text is found faster.
-            yield self._where(re.compile(f"{begins}$").search, self._where(methodcaller("endswith", last), in_name))
-            yield self._where(re.compile(rf"{begins}\.[^/]*+$").search, self._holding(f"{last}.", in_name))
-            yield self._where(re.compile(f"{begins}[^/]*+$").search, in_name)
-            yield in_name
-        yield whole
+        among, names, paths = self._spelling(others) if others else self._all, self._names, self._folded
+        folder, slash, name = last.rpartition("/")
+        if name:
+            begun = [index for index in among if names[index].startswith(name)]
+            begun = [index for index in begun if folder + slash + name in paths[index]] if slash else begun
+            stem = f"{name}."
+            yield (index for index in begun if names[index] == name)
+            yield (index for index in begun if names[index].startswith(stem))
+            yield begun
+            yield (index for index in among if last in names[index])
+        yield (index for index in among if last in paths[index])
         found = self._spelling(f"{others} {last}".strip())
-        yield self._where(re.compile(f"(?:.*/)?+{_in_order(last)}").match, found)
+        yield _spelt(last, names, found)
         yield found
 
     def _spelling(self, query: str) -> Sequence[int]:
         """One more letter can only narrow what the latest query found."""
         earlier, found = self._latest if query.startswith(self._latest[0]) else ("", self._all)
         for word in set(query.split()) - set(earlier.split()):
-            found = list(self._where(re.compile(_in_order(word)).match, found))
+            found = list(_spelt(word, self._folded, found))
         self._latest = (query, found)
         return found
 
-    def _holding(self, text: str, among: Sequence[int]) -> list[int]:
-        folded = self._folded
-        return [index for index in among if text in folded[index]]
 
-    def _where(self, matches: Callable[[str], object], among: Iterable[int]) -> Iterator[int]:
-        return (index for index in among if matches(self._folded[index]))
-
-
-def _in_order(word: str) -> str:
-    return "".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, word))
+def _spelt(word: str, texts: Sequence[str], among: Sequence[int]) -> Iterator[int]:
+    """The indexes of the texts that hold the word's letters in order."""
+    match = re.compile("".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, word))).match
+    return compress(among, map(match, map(texts.__getitem__, among)))
