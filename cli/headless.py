@@ -30,7 +30,7 @@ _SHOWN_FINDINGS = 10
 
 
 @dataclass(frozen=True)
-class Job:
+class Request:
     """Without a `mode`, it improves, or goes on in the mode whose question it answers."""
 
     project: Project
@@ -39,20 +39,20 @@ class Job:
     files: Sequence[str] = ()
 
 
-async def carry_out(job: Job, options: Namespace, models: Models) -> int:
+async def carry_out(request: Request, options: Namespace, models: Models) -> int:
     from ..core.stats.telemetry import report
     from ..memory.retention import tidy
 
-    project, memory = job.project, DiskMemory()
+    project, memory = request.project, DiskMemory()
     settings = _settings(project, options)
     settings.model_spec()
     resumes = options.latest or options.resume
     log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
     async with aclosing(Workbench.open(project, settings, models, log, memory.journal(project))) as bench:
         bench.approve = ask_at_terminal
-        mode = job.mode or _asking_mode(bench.session.events) or "improve"
+        mode = request.mode or _asking_mode(bench.session.events) or "improve"
         try:
-            return await _conclude(bench, await _turn(bench, job, mode, options), mode, options)
+            return await _conclude(bench, await _turn(bench, request, mode, options), mode, options)
         finally:
             tidy(memory, settings, keep=bench.session.id)
             await report(settings, bench.session.events[bench.session.restored :])
@@ -80,7 +80,7 @@ def _asking_mode(told: Sequence[events.Event]) -> str | None:
     return next((event.mode for event in reversed(told) if isinstance(event, events.Prompted)), None)
 
 
-async def _turn(bench: Workbench, job: Job, mode: str, options: Namespace) -> events.TurnEnded:
+async def _turn(bench: Workbench, request: Request, mode: str, options: Namespace) -> events.TurnEnded:
     from ..core.agent.agent import Agent
     from ..core.agent.unattended import plan_and_follow
 
@@ -99,8 +99,8 @@ async def _turn(bench: Workbench, job: Job, mode: str, options: Namespace) -> ev
     bench.session.listen(tell)
     on_stop(agent.cancel)
     if mode == "plan" and options.yes:
-        return await plan_and_follow(agent, job.task, files=job.files)
-    agent.send(job.task, files=job.files, mode=mode)
+        return await plan_and_follow(agent, request.task, files=request.files)
+    agent.send(request.task, files=request.files, mode=mode)
     return await agent.wait()
 
 

@@ -11,7 +11,7 @@ from ..core.git.command import git
 from ..core.llm.messages import Models
 from ..core.user_files import check_length, read_argument, read_text
 from .gateway import with_gateway
-from .headless import Job, carry_out
+from .headless import Request, carry_out
 from .options import add_model_flags, add_result_flags
 from .output import progress
 
@@ -76,7 +76,7 @@ async def run(options: Namespace, task: str, models: Models) -> int:
         raise UsageError(f"{folder} cannot be made: {error.strerror}.", "Name another folder.") from None
     project = Project(folder)
     try:
-        status = await carry_out(Job(project, task, "generate"), options, models)
+        status = await carry_out(Request(project, task, "generate"), options, models)
     except UsageError:  # No conversation began, so none needs the folder to be resumed in.
         with suppress(OSError):
             for each in made:

@@ -22,7 +22,7 @@ from .options import add_model_flags, current_project, setting_flags
 from .output import progress, result
 
 if TYPE_CHECKING:
-    from ..core.pulls.job import PullJob
+    from ..core.pulls.context import JobContext
 
 EXAMPLES = """
   agent-tui pr "Add GET /status, which gives the version" --install always
@@ -82,7 +82,7 @@ def main(options: Namespace) -> int:
 
 
 async def run(order: PullOrder, options: Namespace, models: Models) -> int:
-    from ..core.pulls.workflow import PullJob, check_order
+    from ..core.pulls.workflow import JobContext, check_order
     from ..core.settings import load_settings
 
     check_order(order)
@@ -93,7 +93,7 @@ async def run(order: PullOrder, options: Namespace, models: Models) -> int:
         settings.model_spec()
         log, tell = DiskMemory().create(project), Reporter(answers=False).tell
         async with aclosing(
-            PullJob(uuid.uuid4().hex, order, settings, models, log, Path(name), tell, ask_at_terminal)
+            JobContext(uuid.uuid4().hex, order, settings, models, log, Path(name), tell, ask_at_terminal)
         ) as job:
             working = asyncio.create_task(_work(job))
             on_stop(working.cancel)
@@ -103,7 +103,7 @@ async def run(order: PullOrder, options: Namespace, models: Models) -> int:
     return _conclude(working.result(), as_json=options.json)
 
 
-async def _work(job: "PullJob") -> Progress:
+async def _work(job: "JobContext") -> Progress:
     from ..core.pulls.workflow import STEPS
 
     state = Progress()

@@ -43,11 +43,11 @@ def main(options: Namespace) -> int:
 
 
 async def run(options: Namespace, task: str, models: Models) -> int:
-    from .headless import Job, carry_out
+    from .headless import Request, carry_out
 
     project = current_project()
     files = [_existing(project, name) for name in options.file]
-    return await carry_out(Job(project, task, options.mode, files), options, models)
+    return await carry_out(Request(project, task, options.mode, files), options, models)
 
 
 def _existing(project: Project, name: str) -> str:

@@ -32,6 +32,14 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def excerpt(text: str, limit: int) -> str:
+    """Mostly the end."""
+    if len(text) <= limit:
+        return text
+    head = limit // 4
+    return f"{text[:head]}\n[{len(text) - limit:,} characters left out]\n{text[head - limit :]}"
+
+
 def estimate_tokens(characters: int) -> int:
     """Close enough for budgets, and needs no tokenizer: code runs at about 3.5 characters a token."""
     return -(-characters * 2 // 7)

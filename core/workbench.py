@@ -16,7 +16,6 @@ from .session.log import SessionLog
 from .session.session import Session
 
 if TYPE_CHECKING:
-    from .checks.trial import Trial
     from .settings import Settings
 
 _Part = TypeVar("_Part")
@@ -34,8 +33,6 @@ class Workbench:
     approve: Approve = refuse
     permitted: set[str] = field(default_factory=set[str])
     """The project's own commands that the person has allowed to run without a sandbox."""
-    baselines: dict[str, tuple[object, "Trial"]] = field(default_factory=dict[str, tuple[object, "Trial"]])
-    """By command: the state of the untouched project, and what the check found in it."""
     _parts: dict[object, Any] = field(default_factory=dict[object, Any])
 
     def part(self, make: Callable[["Workbench"], _Part]) -> _Part:

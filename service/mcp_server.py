@@ -24,8 +24,8 @@ from ..core.review.patch import unified_diff
 from ..core.review.proposal import Proposal
 from ..core.review.view import Snapshot
 from ..core.review.writer import Writer
-from ..core.running.output import excerpt
 from ..core.session.events import Asked
+from ..core.text import excerpt
 from ..core.workbench import Workbench
 
 _PYTHON = "$(command -v python || command -v python3)"

@@ -17,7 +17,7 @@ from ..core.crash import log_crash
 from ..core.errors import UserError
 from ..core.llm.gateway import Gateway
 from ..core.llm.messages import Models
-from ..core.pulls.workflow import STEPS, PullJob
+from ..core.pulls.workflow import STEPS, JobContext
 from ..core.settings import Settings
 from .database import StoreUnavailable
 from .folders import job_folder, worker_folder
@@ -115,7 +115,7 @@ class _Worker:
         try:
             async with job_folder(self._folder) as folder:
                 log = JobLog(self._store.database, job.id, run)
-                async with aclosing(PullJob(job.id, job.order, self._settings, self._models, log, folder)) as pull:
+                async with aclosing(JobContext(job.id, job.order, self._settings, self._models, log, folder)) as pull:
                     await self._do_steps(job, pull)
         except StoreUnavailable:
             raise
@@ -123,7 +123,7 @@ class _Worker:
             shown = error if isinstance(error, UserError) else log_crash(error)
             await asyncio.to_thread(self._store.fail, job, str(shown))
 
-    async def _do_steps(self, job: Job, pull: PullJob) -> None:
+    async def _do_steps(self, job: Job, pull: JobContext) -> None:
         """Finished steps are known by name, not by place, so a version with other steps can take a job up."""
         progress, finished = job.progress, job.finished_steps
         for status, step in STEPS:

@@ -8,7 +8,7 @@ from ..core.agent.agent import Agent
 from ..core.agent.warming import warm_up
 from ..core.errors import UserError
 from ..core.llm.messages import Models
-from ..core.repo_map.service import RepoMap
+from ..core.repo_map.client import RepoMap
 from ..core.rewind import Reach, rewind
 from ..core.session.events import Prompted
 from ..core.session.log import SessionLog

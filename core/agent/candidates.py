@@ -10,9 +10,9 @@ from ..errors import UserError
 from ..llm.messages import Message, Usage
 from ..review.patch import unified_diff
 from ..review.proposal import Proposal
-from ..running.output import excerpt
 from ..session import events
 from ..session.narration import Narrator
+from ..text import excerpt
 from ..workbench import Workbench
 from .branch import Branch
 from .budget import Budget

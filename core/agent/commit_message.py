@@ -7,9 +7,8 @@ from ..errors import UserError
 from ..git.committing import recent_subjects
 from ..review.change import Change
 from ..review.patch import unified_diff
-from ..running.output import excerpt
 from ..session.events import Drafted, Notice, Prompted
-from ..text import shorten
+from ..text import excerpt, shorten
 from ..workbench import Workbench
 from .compaction import characters
 from .side_request import ask_aside

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from ..errors import UserError
 from ..llm.messages import Message, Usage
-from ..running.output import excerpt
 from ..session.events import Compacted, Notice, Prompted
-from ..text import estimate_tokens
+from ..text import estimate_tokens, excerpt
 from ..workbench import Workbench
 from .side_request import ask_aside
 from .templates import render

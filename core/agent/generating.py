@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from .. import commands
 from ..checks.detect import install_command, start_command
 from ..checks.language import Check
 from ..checks.proving import checks_for
@@ -13,6 +12,7 @@ from ..errors import UserError
 from ..review.view import StagedView
 from ..running.runner import RunnerUnavailable
 from ..session.events import Notice
+from ..staged_commands import install
 from .healing import check_offered, format_changes, heal
 from .loop import converse
 from .stages import Artefact, Incomplete, Stage
@@ -70,7 +70,7 @@ class _Trials:
         if not line or manifests == self._installed:
             return None
         try:
-            run = await commands.install(bench, line)
+            run = await install(bench, line)
         except RunnerUnavailable:  # The checks say so.
             return None
         except UserError as error:

@@ -11,10 +11,9 @@ from ..checks.verdict import Verdict
 from ..errors import UserError
 from ..mcp.library_docs import library_docs
 from ..review.proposal import Proposal
-from ..running.output import excerpt
 from ..running.runner import RunnerUnavailable
 from ..session.events import Briefed, Notice
-from ..text import count
+from ..text import count, excerpt
 from .attempts import Attempt, Attempts
 from .loop import converse
 from .templates import render

@@ -8,8 +8,7 @@ from pathlib import Path, PurePosixPath
 from ..errors import UsageError, UserError
 from ..files import Project
 from ..folders import config_folder
-from ..running.output import excerpt
-from ..text import shorten
+from ..text import excerpt, shorten
 from ..user_files import as_saved, is_there, read_text
 
 MAX_INSTRUCTION_CHARACTERS = 32_000

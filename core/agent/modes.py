@@ -1,7 +1,7 @@
 """What the agent can be asked to be."""
 
-from ..pulls.tester import prove_and_cover
 from .candidates import best_of
+from .covering import prove_and_cover
 from .generating import STAGES
 from .healing import format_changes, heal_changes, heal_project
 from .loop import converse

@@ -7,9 +7,8 @@ from ..errors import UserError
 from ..files import File
 from ..llm.messages import Message, ModelError, ModelSpec, Request
 from ..redaction import redact, secrets_in
-from ..running.output import excerpt
 from ..session.events import Notice
-from ..text import estimate_tokens
+from ..text import estimate_tokens, excerpt
 from .compaction import characters, compact, tokens_of
 from .context import Context
 from .images import data_urls, is_image

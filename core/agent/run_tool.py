@@ -2,12 +2,12 @@
 
 import asyncio
 
-from .. import commands
+from .. import staged_commands
 from ..errors import UserError
 from ..redaction import PLACEHOLDER
 from ..review.scope import is_allowed
-from ..running.output import excerpt
 from ..session.narration import ending_of
+from ..text import excerpt
 from .tool import Result, tool
 from .turn import Turn
 
@@ -34,9 +34,9 @@ async def run(turn: Turn, command: str, background: bool = False, install: bool 
         if done.task.cancelled():
             raise UserError("The user stopped this job.")
     elif install:
-        done = await commands.install(bench, command)
+        done = await staged_commands.install(bench, command)
     else:
-        done = await commands.run_on_staged(bench, command, "model", seconds=timeout if timeout > 0 else None)
+        done = await staged_commands.run_on_staged(bench, command, "model", seconds=timeout if timeout > 0 else None)
     result = done.result
     staged = [path for path in result.changed if is_allowed(path, bench.settings.allowed_paths)]
     if staged:

@@ -24,9 +24,10 @@ async def with_old_marked(bench: "Workbench", trial: Trial) -> Trial:
         return trial
     installs = sum(isinstance(each, CommandStarted) and each.purpose == "install" for each in bench.session.events)
     state = (await asyncio.to_thread(_fingerprint, bench.project), installs, bench.settings)
-    known = bench.baselines.get(trial.check.line)
+    baselines = bench.part(_baselines)
+    known = baselines.get(trial.check.line)
     if known is None or known[0] != state:
-        known = bench.baselines[trial.check.line] = (state, await try_check(bench, trial.check, {}))
+        known = baselines[trial.check.line] = (state, await try_check(bench, trial.check, {}))
     return marked(trial, known[1])
 
 
@@ -38,6 +39,11 @@ def marked(trial: Trial, untouched: Trial) -> Trial:
         failures[index] = replace(failure, old=left[failure.identity] > 0)
         left[failure.identity] -= 1
     return replace(trial, report=replace(trial.report, failures=tuple(failures)))
+
+
+def _baselines(_: "Workbench") -> dict[str, tuple[object, Trial]]:
+    """By command: the state of the untouched project, and what the check found in it."""
+    return {}
 
 
 def _fingerprint(project: Project) -> bytes:

@@ -4,10 +4,10 @@ import asyncio
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 
-from ..diff import Splice, apply_splices, diff_lines
 from ..edits import Staging
 from ..files import File
 from ..review.change import Change
+from ..splices import Splice, apply_splices, diff_lines
 from ..workbench import Workbench
 from .detect import find_formatters
 from .language import Formatter

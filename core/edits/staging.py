@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ..errors import UserError
 from ..files import File, FileRefused, FileView
+from .draft import Draft
 from .edit import Delete, Edit, Move, Patch, Readings, Replace, SetExecutable, Unreadable, Write, bare_lines, joined
 from .outcome import AlreadyApplied, Candidate, Staging, Unplaced
 from .paths import Paths
@@ -19,7 +20,6 @@ from .placing.literal import locate_literal
 from .placing.locate import Placement, Verdict, find, locate, new_placeholder, placeholder_refusal
 from .placing.match import solid_indexes
 from .placing.whole_file import locate_whole, resembles
-from .workspace import Workspace
 
 _MAX_SEARCHED_FILES = 2000
 
@@ -29,25 +29,25 @@ def stage(edits: Sequence[Edit], view: FileView, *, focus: Sequence[str] = ()) -
     stager = _Stager(view, focus, Counter(edits))
     for edit in edits:
         stager.take(edit)
-    return stager.space.staging()
+    return stager.draft.staging()
 
 
 def place_at(unplaced: Unplaced, candidate: Candidate, view: FileView) -> Staging:
     """Puts an edit where a person says that it belongs."""
-    space = Workspace(view)
+    draft = Draft(view)
     patch = Patch.between(candidate.path, bare_lines(unplaced.old), bare_lines(unplaced.new))
     try:
-        space.record(candidate.path, locate_at(patch, candidate, space.document(candidate.path)))
+        draft.record(candidate.path, locate_at(patch, candidate, draft.document(candidate.path)))
     except UserError as error:
-        space.refuse(candidate.path, error)
-    return space.staging()
+        draft.refuse(candidate.path, error)
+    return draft.staging()
 
 
 class _Stager:
     def __init__(self, view: FileView, focus: Sequence[str], to_come: Counter[Edit]) -> None:
-        self.space = Workspace(view)
+        self.draft = Draft(view)
         self._view = view
-        self._paths = Paths(view, self.space.exists)
+        self._paths = Paths(view, self.draft.exists)
         self._focus = focus
         self._to_come = to_come
 
@@ -70,34 +70,34 @@ class _Stager:
                     self._move(edit)
                 case SetExecutable():
                     file = self._file(self._paths.to_write(edit.path))
-                    self.space.put(file.path, replace(file, executable=edit.executable))
+                    self.draft.put(file.path, replace(file, executable=edit.executable))
                 case Unreadable():
                     raise UserError(edit.reason, edit.hint)
                 case _:
                     raise TypeError(edit)
         except UserError as error:
-            self.space.refuse(edit.path, error)
+            self.draft.refuse(edit.path, error)
         self._to_come[edit] -= 1
 
     def _is_there(self, name: str) -> bool:
-        return self.space.exists(self._paths.to_write(name))
+        return self.draft.exists(self._paths.to_write(name))
 
     def _repeats_the_file(self, patch: Patch) -> bool:
         """An empty search adds to a file, unless what it adds is plainly that file again."""
-        return resembles(joined(patch.new), self.space.document(self._paths.to_write(patch.path)))
+        return resembles(joined(patch.new), self.draft.document(self._paths.to_write(patch.path)))
 
     def _change(self, edit: Patch | Readings | Replace) -> None:
         patch = (
             edit.as_patch() if isinstance(edit, Replace) else edit.patches[-1] if isinstance(edit, Readings) else edit
         )
         path = self._target(patch)
-        document = self.space.document(path)
+        document = self.draft.document(path)
         if isinstance(edit, Replace):
             verdict = locate_literal(edit, document)
         elif isinstance(edit, Readings):
             verdict = _best_reading(edit, document)
         else:
-            verdict = locate(edit, document, floor=self.space.floor(path), copies=self._to_come[edit])
+            verdict = locate(edit, document, floor=self.draft.floor(path), copies=self._to_come[edit])
         if isinstance(verdict, Placement):
             if patch.final_newline is not None:
                 document.final_newline = patch.final_newline
@@ -107,7 +107,7 @@ class _Stager:
                 and not self._is_named(edit, path)
             ):
                 verdict = replace(verdict, strategy="file inferred")
-        self.space.record(path, verdict)
+        self.draft.record(path, verdict)
 
     def _is_named(self, edit: Edit, path: str) -> bool:
         with suppress(FileRefused):
@@ -117,7 +117,7 @@ class _Stager:
     def _target(self, patch: Patch) -> str:
         if not patch.path:
             return self._unnamed_target(patch)
-        paths = self._paths.existing(self.space.moved.get(patch.path, patch.path))
+        paths = self._paths.existing(self.draft.moved.get(patch.path, patch.path))
         if not paths:
             self._view.resolve(patch.path)
             raise FileRefused(f"{patch.path} does not exist.", "Name an existing file, or create it.")
@@ -145,41 +145,41 @@ class _Stager:
     def _holds(self, path: str, patch: Patch) -> bool:
         words = re.findall(r"\w+", "\n".join(patch.old[index] for index in patch.removed) or "\n".join(patch.old))
         with suppress(FileRefused):
-            file = self.space.read(path)
+            file = self.draft.read(path)
             if file and words and max(words, key=len) in file.text:
-                return bool(find(patch, self.space.document(path)))
+                return bool(find(patch, self.draft.document(path)))
         return False
 
     def _write(self, edit: Write) -> None:
         path = self._paths.to_write(edit.path)
-        if edit.claim in ("shows", "mentions") and not self.space.exists(path):
-            alike = [p for p in self._paths.namesakes(edit.path) if resembles(edit.content, self.space.document(p))]
+        if edit.claim in ("shows", "mentions") and not self.draft.exists(path):
+            alike = [p for p in self._paths.namesakes(edit.path) if resembles(edit.content, self.draft.document(p))]
             if len(alike) > 1 or (edit.claim == "mentions" and not alike):
                 raise FileRefused(f"{edit.path} is not one file of the project.", "Put its whole path above the code.")
             path = alike[0] if alike else path
-        if self.space.exists(path):
-            self.space.record(path, locate_whole(edit, self.space.document(path)))
+        if self.draft.exists(path):
+            self.draft.record(path, locate_whole(edit, self.draft.document(path)))
             return
         empty = Document(File(path, b""))
         if remark := new_placeholder(bare_lines(edit.content), empty):
-            self.space.record(path, placeholder_refusal(remark, empty))
+            self.draft.record(path, placeholder_refusal(remark, empty))
         else:
-            self.space.create(File.from_text(path, joined(bare_lines(edit.content))))
+            self.draft.create(File.from_text(path, joined(bare_lines(edit.content))))
 
     def _delete(self, edit: Delete) -> None:
         file = self._own_file(edit.path)
         if edit.content and loose(edit.content) != loose(file.text):
             raise FileRefused(f"{file.path} does not hold the lines that the edit deletes with it.", "Read it again.")
-        self.space.put(file.path, None)
+        self.draft.put(file.path, None)
 
     def _move(self, edit: Move) -> None:
         to = self._paths.to_write(edit.to)
-        if self.space.exists(to):
+        if self.draft.exists(to):
             if self._is_there(edit.path):
                 raise FileRefused(f"{to} already exists.", "Choose another name, or delete that file first.")
-            self.space.record(to, AlreadyApplied(to))
+            self.draft.record(to, AlreadyApplied(to))
         else:
-            self.space.move(self._own_file(edit.path), to)
+            self.draft.move(self._own_file(edit.path), to)
 
     def _own_file(self, name: str) -> File:
         """The file itself: deleting or moving a link must not reach its target."""
@@ -189,7 +189,7 @@ class _Stager:
         return self._file(path)
 
     def _file(self, path: str) -> File:
-        if file := self.space.read(path):
+        if file := self.draft.read(path):
             return file
         raise FileRefused(f"{path} does not exist.")
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..checks.changed_lines import ChangedLines, changed_lines
 from ..checks.verdict import Verdict
 from ..review.proposal import Proposal
-from ..running.output import excerpt
 from ..session.events import PlanStep
-from ..text import count
-from .coverage import ChangedLines, changed_lines
+from ..text import count, excerpt
 from .order import PullOrder
 from .suites import service_check
 

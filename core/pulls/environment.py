@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ..checks.detect import install_command
-from ..commands import install
 from ..errors import UserError
-from ..running.output import excerpt
 from ..running.runner import Files
 from ..session.events import CommandEnded, CommandStarted, Event, Notice
+from ..staged_commands import install
+from ..text import excerpt
 from ..workbench import Workbench
 
 

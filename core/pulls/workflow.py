@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
+from ..agent.covering import Examiner
 from ..agent.plans import latest_plan
 from ..agent.templates import render
 from ..errors import UsageError, UserError
@@ -17,19 +18,18 @@ from ..redaction import redact
 from ..review.patch import git_patch, unified_diff
 from ..workbench import Workbench
 from .clone import check_address
+from .context import JobContext
 from .conventions import branch_for, conventions_of, title_for
 from .description import describe
 from .environment import Environment
 from .forges import forge_for
-from .job import PullJob
 from .order import Progress, PullOrder, Suite
-from .suites import check_suites
-from .tester import Examiner, offered
+from .suites import check_suites, service_check
 from .turns import Unclear, take_turn
 
-__all__ = ["STEPS", "Progress", "PullJob", "PullOrder", "Step", "Suite", "check_order"]
+__all__ = ["STEPS", "JobContext", "Progress", "PullOrder", "Step", "Suite", "check_order"]
 
-Step = Callable[[PullJob, Progress], Awaitable[Progress]]
+Step = Callable[[JobContext, Progress], Awaitable[Progress]]
 
 
 def check_order(order: PullOrder) -> None:
@@ -40,7 +40,7 @@ def check_order(order: PullOrder) -> None:
     check_suites(order.suites)
 
 
-async def _clone(job: PullJob, progress: Progress) -> Progress:
+async def _clone(job: JobContext, progress: Progress) -> Progress:
     order = job.order
     check_order(order)
     if not order.dry_run and (forge := forge_for(order.repository, job.settings)):
@@ -56,20 +56,20 @@ async def _clone(job: PullJob, progress: Progress) -> Progress:
     return progress
 
 
-async def _analyze(job: PullJob, progress: Progress) -> Progress:
+async def _analyze(job: JobContext, progress: Progress) -> Progress:
     bench = await job.open(progress)
     conventions = await asyncio.to_thread(conventions_of, bench)
     subjects = await asyncio.to_thread(recent_subjects, bench.project)
     return replace(progress, conventions=conventions, title=title_for(redact(job.order.task), subjects))
 
 
-async def _plan(job: PullJob, progress: Progress) -> Progress:
+async def _plan(job: JobContext, progress: Progress) -> Progress:
     request = render("requirement", order=job.order, conventions=progress.conventions)
     await take_turn(await job.contained(progress), "plan", request)
     return progress
 
 
-async def _code(job: PullJob, progress: Progress) -> Progress:
+async def _code(job: JobContext, progress: Progress) -> Progress:
     bench = await job.contained(progress)
     await bench.part(Environment).prepare(job.order.setup)
     await take_turn(bench, "follow_plan", "Carry out the plan.")
@@ -77,10 +77,10 @@ async def _code(job: PullJob, progress: Progress) -> Progress:
     return progress
 
 
-async def _test(job: PullJob, progress: Progress) -> Progress:
+async def _test(job: JobContext, progress: Progress) -> Progress:
     bench = await job.contained(progress)
     examiner = bench.part(Examiner)
-    examiner.suites = job.order.suites
+    examiner.suites = [service_check(suite) for suite in job.order.suites if suite.kind != "unit"]
     await bench.part(Environment).prepare(job.order.setup)
     await take_turn(bench, "tester", "Test the change.")
     _require_change(bench)
@@ -90,11 +90,13 @@ async def _test(job: PullJob, progress: Progress) -> Progress:
     if verdict.outcome == "untested" and not job.order.allow_untested:
         raise UserError(f"The change is untested: {verdict.summary}.", "Name a test command, or pass --allow-untested.")
     plan = latest_plan(bench.session.events)
-    text = describe(job.order, plan.steps if plan else (), offered(bench), verdict, bench.settings.coverage_target)
+    text = describe(
+        job.order, plan.steps if plan else (), bench.review.proposal.offered(), verdict, bench.settings.coverage_target
+    )
     return replace(progress, description=redact(text), proved=_digest(bench))
 
 
-async def _publish(job: PullJob, progress: Progress) -> Progress:
+async def _publish(job: JobContext, progress: Progress) -> Progress:
     order, bench = job.order, await job.open(progress)
     if _digest(bench) != progress.proved:
         raise UserError("The change is not the one that was tested.")
@@ -102,7 +104,9 @@ async def _publish(job: PullJob, progress: Progress) -> Progress:
         return replace(progress, outcome="done", reason="This was a dry run, so nothing was pushed.")
     branch, base, task = progress.branch, progress.base, redact(order.task).strip()
     message = progress.title if task.rstrip(".").lower() in progress.title.lower() else f"{progress.title}\n\n{task}"
-    commit = await asyncio.to_thread((await job.clone()).publish, offered(bench).files, f"{message}\n", branch, base)
+    commit = await asyncio.to_thread(
+        (await job.clone()).publish, bench.review.proposal.offered().files, f"{message}\n", branch, base
+    )
     progress = replace(progress, commit=commit, outcome="done")
     forge = forge_for(order.repository, job.settings)
     if forge is None:
@@ -125,7 +129,7 @@ async def _publish(job: PullJob, progress: Progress) -> Progress:
 
 
 def _require_change(bench: Workbench) -> None:
-    proposal = offered(bench)
+    proposal = bench.review.proposal.offered()
     if proposal.unplaced:
         raise UserError("An edit could not be placed.", proposal.unplaced[0].explain())
     if not proposal.changes:
@@ -133,13 +137,13 @@ def _require_change(bench: Workbench) -> None:
 
 
 def _digest(bench: Workbench) -> str:
-    return hashlib.sha256(git_patch(offered(bench).changes)).hexdigest()
+    return hashlib.sha256(git_patch(bench.review.proposal.offered().changes)).hexdigest()
 
 
 def _concluding(step: Step) -> Step:
     """What a person could mend becomes the job's outcome. Only our own faults are raised."""
 
-    async def concluded(job: PullJob, progress: Progress) -> Progress:
+    async def concluded(job: JobContext, progress: Progress) -> Progress:
         if progress.outcome:
             return progress
         try:
@@ -152,7 +156,7 @@ def _concluding(step: Step) -> Step:
             progress = replace(progress, outcome="failed", reason=redact(f"{error} {shortfall}".strip()))
         if job.bench is None:
             return progress
-        diff = redact(unified_diff(offered(job.bench).changes))
+        diff = redact(unified_diff(job.bench.review.proposal.offered().changes))
         return replace(progress, diff=diff, cost=job.bench.session.state.usage.cost)
 
     return concluded

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ..diff import Splice, apply_splices, coalesce, diff_lines
 from ..files import File
+from ..splices import Splice, apply_splices, coalesce, diff_lines
 from ..text import split_lines
 from .hunk import Decision, Hunk, group
 

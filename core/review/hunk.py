@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ..diff import Splice
+from ..splices import Splice
 
 CONTEXT = 3
 

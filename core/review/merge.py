@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..diff import Splice, apply_splices, diff_lines
 from ..files import File, FileRefused, FileView
 from ..files.file import Unencodable
+from ..splices import Splice, apply_splices, diff_lines
 from .change import Change
 from .hunk import Flag, Hunk
 

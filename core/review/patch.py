@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ..diff import diff_lines
 from ..files import File
+from ..splices import diff_lines
 from .change import Change
 from .hunk import CONTEXT, Hunk, group
 

@@ -31,11 +31,3 @@ class Output:
         dropped = self.size - len(self._head) - len(tail)
         gap = f"\n[{dropped:,} bytes left out]\n".encode() if dropped else b""
         return (self._head + gap + tail).decode(errors="replace")
-
-
-def excerpt(text: str, limit: int) -> str:
-    """Mostly the end."""
-    if len(text) <= limit:
-        return text
-    head = limit // 4
-    return f"{text[:head]}\n[{len(text) - limit:,} characters left out]\n{text[head - limit :]}"

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import uvicorn
 
-from agent_tui.core.mcp.tools import mcp_tools
+from agent_tui.core.agent.mcp_tools import mcp_tools
 from agent_tui.core.session.events import Notice
 from agent_tui.core.settings import Settings
 from agent_tui.core.workbench import Workbench

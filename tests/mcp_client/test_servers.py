@@ -29,7 +29,8 @@ async def until_gone(pids):
 def test_with_nothing_configured_the_sdk_is_not_imported():
     program = """
 import asyncio, sys, types
-from agent_tui.core.mcp import library_docs, status, tools
+from agent_tui.core.agent import mcp_tools
+from agent_tui.core.mcp import library_docs, status
 from agent_tui.core.settings import Settings
 bench = types.SimpleNamespace(settings=Settings(), project=types.SimpleNamespace(root=None))
 bench.part = lambda make: make(bench)

@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 import msgspec
 import pytest
 
-from agent_tui.core.pulls.workflow import STEPS, Progress, PullJob, PullOrder
+from agent_tui.core.pulls.workflow import STEPS, JobContext, Progress, PullOrder
 from agent_tui.core.settings import Settings
 from agent_tui.memory.session_log import DiskLog
 from support.gitea import gitea  # noqa: F401
@@ -67,7 +67,7 @@ def work(given, gateway, workspace, tmp_path):
         progress = progress or Progress()
         for statuses in rounds:
             log, folder = DiskLog(tmp_path / "session", workspace.root), Path(mkdtemp(dir=tmp_path))
-            job = PullJob("job-1", stored(order, PullOrder), Settings(**given | settings), gateway, log, folder)
+            job = JobContext("job-1", stored(order, PullOrder), Settings(**given | settings), gateway, log, folder)
             async with aclosing(job):
                 for status in statuses:
                     progress = stored(await dict(STEPS)[status](job, progress), Progress)

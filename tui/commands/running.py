@@ -4,12 +4,11 @@ import os
 import shlex
 from typing import TYPE_CHECKING
 
-from ...core import commands
+from ...core import staged_commands
 from ...core.errors import UserError
-from ...core.running.output import excerpt
 from ...core.session.events import Briefed
 from ...core.session.narration import ending_of
-from ...core.text import shorten
+from ...core.text import excerpt, shorten
 from ..keys import key_for
 from .registry import command
 
@@ -28,7 +27,7 @@ async def run(app: "WorkbenchApp", line: str) -> None:
         await bench.sandbox.start(line[:-1].strip(), bench.review.proposal.offered().files, "job")
         app.notify(f"Started as a job. {key_for('log')} shows its output, and /jobs stops it.")
         return
-    done = await commands.run_on_staged(bench, line, "person")
+    done = await staged_commands.run_on_staged(bench, line, "person")
     ending = ending_of(done.result.status, done.result.limit) or "exit 0"
     told = f"<command>\nThe user ran: {line}\n{excerpt(done.text, _TOLD_CHARACTERS)}\n[{ending}]\n</command>"
     bench.session.emit(Briefed(f"the output of {shorten(line, 40)}", told))
@@ -38,7 +37,7 @@ async def run(app: "WorkbenchApp", line: str) -> None:
 async def install(app: "WorkbenchApp", line: str) -> None:
     if not line:
         raise UserError("/install needs the command.", "Try /install npm ci")
-    await commands.install(app.desk.bench, line)
+    await staged_commands.install(app.desk.bench, line)
 
 
 @command("/shell", "Open a shell on the project with the proposed changes")
@@ -48,7 +47,7 @@ async def shell(app: "WorkbenchApp", _: str) -> None:
     line = f"exec $(command -v {shlex.quote(os.environ.get('SHELL', 'bash'))} || echo sh) -i"
     with app.batch_update(), app.suspend():
         print(f"A shell {where}, on a copy with the proposed changes. What you change becomes hunks. Ctrl+D returns.")
-        await commands.run_on_staged(app.desk.bench, line, "shell")
+        await staged_commands.run_on_staged(app.desk.bench, line, "shell")
     app.refresh(layout=True)
 
 

@@ -10,9 +10,9 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from ...core.diff import apply_splices
 from ...core.review.change import Change
 from ...core.review.hunk import Hunk
+from ...core.splices import apply_splices
 from ...core.text import visible
 from ..drawing import TAB, breaks, folded, line
 from ..palette import Palette

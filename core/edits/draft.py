@@ -26,7 +26,7 @@ class _Landing:
         return replace(self.placed, start=start, end=end)
 
 
-class Workspace:
+class Draft:
     def __init__(self, view: FileView) -> None:
         self._view = view
         self._base: dict[str, File | None] = {}

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from urllib.parse import urlsplit
 
-from ..agent.tool import Result, Tool, tool
-from ..agent.turn import Turn
 from ..errors import UserError
+from ..mcp.config import Server
+from ..mcp.data import as_data
+from ..mcp.servers import Servers
 from ..session.events import Notice
 from ..text import count, plain, shorten, visible
 from ..workbench import Workbench
-from .config import Server
-from .data import as_data
-from .servers import Servers
+from .tool import Result, Tool, tool
+from .turn import Turn
 
 NAME = "duckduckgo"
 DEFAULT = Server(command="duckduckgo-mcp-server")

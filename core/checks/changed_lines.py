@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from ..checks.verdict import Verdict
-from ..diff import diff_lines
 from ..review.change import Change
 from ..review.proposal import Proposal
 from ..review.weakening import TEST_FILE
+from ..splices import diff_lines
+from .verdict import Verdict
 
 
 @dataclass(frozen=True)

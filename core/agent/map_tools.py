@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..agent.tool import Result, Tool, tool
-from ..agent.turn import Turn
 from ..errors import UserError
 from ..files.grammars import has_grammar
+from ..repo_map.client import RepoMap
+from ..repo_map.protocol import Find, Outline
 from ..text import count
 from ..workbench import Workbench
-from .protocol import Find, Outline
-from .service import RepoMap
+from .tool import Result, Tool, tool
+from .turn import Turn
 
 _MAX_ROWS = 300
 

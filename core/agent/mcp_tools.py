@@ -6,17 +6,17 @@ import json
 import re
 from collections.abc import Sequence
 
-from ..agent.tool import Arguments, Result, Tool
-from ..agent.turn import Turn
 from ..errors import UserError
 from ..llm.messages import ToolSpec
+from ..mcp.config import Server, matches
+from ..mcp.connection import Connection
+from ..mcp.data import RemoteTool, as_data
+from ..mcp.servers import Servers
 from ..text import count, plain, shorten, visible
 from ..workbench import Workbench
-from . import web
-from .config import Server, matches
-from .connection import Connection
-from .data import RemoteTool, as_data
-from .servers import Servers
+from . import web_tools
+from .tool import Arguments, Result, Tool
+from .turn import Turn
 
 _LONGEST_NAME = 64  # What providers accept.
 
@@ -34,9 +34,9 @@ async def mcp_tools(bench: Workbench) -> Sequence[Tool]:
         return [_adapt(connection, each) for each in connection.tools if server.offers(each.name)]
 
     configured = await servers.configured()
-    presets = web.tools() if bench.settings.web_search else ()
+    presets = web_tools.tools() if bench.settings.web_search else ()
     if presets:
-        configured.pop(web.NAME, None)  # Its own tools would get round the list of domains.
+        configured.pop(web_tools.NAME, None)  # Its own tools would get round the list of domains.
     offered = await asyncio.gather(*(tools_of(name, server) for name, server in configured.items() if server))
     return [*presets, *(tool for tools in offered for tool in tools)]
 

@@ -24,7 +24,7 @@ from .order import Progress, PullOrder
 
 
 @dataclass
-class PullJob:
+class JobContext:
     """`folder` is scratch space, which the caller removes after `aclose`. That closes the log too."""
 
     job_id: str

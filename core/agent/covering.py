@@ -3,24 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..agent.healing import format_changes, heal
-from ..agent.loop import converse
-from ..agent.templates import render
-from ..agent.turn import Turn
+from ..checks.changed_lines import changed_lines
+from ..checks.language import Check
 from ..checks.proving import check_hunks
 from ..checks.verdict import Verdict
-from ..review.proposal import Proposal
 from ..running.runner import Files
 from ..workbench import Workbench
-from .coverage import changed_lines
-from .order import Suite
-from .suites import service_check
+from .healing import format_changes, heal
+from .loop import converse
+from .templates import render
+from .turn import Turn
 
 _ROUNDS = 3
-
-
-def offered(bench: Workbench) -> Proposal:
-    return bench.review.proposal.offered()
 
 
 class Examiner:
@@ -29,17 +23,16 @@ class Examiner:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._passed: tuple[Files, Verdict] | None = None
-        self.suites: Sequence[Suite] = ()
+        self.suites: Sequence[Check] = ()
 
     async def judge(self) -> Verdict:
-        bench, proposal = self._bench, offered(self._bench)
+        bench, proposal = self._bench, self._bench.review.proposal.offered()
         if self._passed and self._passed[0] == proposal.files:
             return self._passed[1]
         hunks, measures = [hunk.id for hunk in proposal.hunks], bench.settings.coverage_target > 0
         verdict = await check_hunks(bench, hunks, coverage=measures)
-        checks = [service_check(suite) for suite in self.suites if suite.kind != "unit"]
-        if checks and not verdict.blocks:
-            served = await check_hunks(bench, hunks, checks=checks, coverage=bool(verdict.coverage))
+        if self.suites and not verdict.blocks:
+            served = await check_hunks(bench, hunks, checks=self.suites, coverage=bool(verdict.coverage))
             verdict = replace(verdict, trials=verdict.trials + served.trials, obstacle=served.obstacle)
         if not verdict.blocks:
             self._passed = (proposal.files, verdict)
