@@ -89,10 +89,8 @@ async def _test(job: JobContext, progress: Progress) -> Progress:
         raise UserError(f"The checks do not pass: {verdict.summary}.")
     if verdict.outcome == "untested" and not job.order.allow_untested:
         raise UserError(f"The change is untested: {verdict.summary}.", "Name a test command, or pass --allow-untested.")
-    plan = latest_plan(bench.session.events)
-    text = describe(
-        job.order, plan.steps if plan else (), bench.review.proposal.offered(), verdict, bench.settings.coverage_target
-    )
+    plan, proposal = latest_plan(bench.session.events), bench.review.proposal.offered()
+    text = describe(job.order, plan.steps if plan else (), proposal, verdict, bench.settings.coverage_target)
     return replace(progress, description=redact(text), proved=_digest(bench))
 
 
@@ -104,9 +102,8 @@ async def _publish(job: JobContext, progress: Progress) -> Progress:
         return replace(progress, outcome="done", reason="This was a dry run, so nothing was pushed.")
     branch, base, task = progress.branch, progress.base, redact(order.task).strip()
     message = progress.title if task.rstrip(".").lower() in progress.title.lower() else f"{progress.title}\n\n{task}"
-    commit = await asyncio.to_thread(
-        (await job.clone()).publish, bench.review.proposal.offered().files, f"{message}\n", branch, base
-    )
+    files = bench.review.proposal.offered().files
+    commit = await asyncio.to_thread((await job.clone()).publish, files, f"{message}\n", branch, base)
     progress = replace(progress, commit=commit, outcome="done")
     forge = forge_for(order.repository, job.settings)
     if forge is None:

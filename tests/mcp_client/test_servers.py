@@ -34,7 +34,7 @@ from agent_tui.core.mcp import library_docs, status
 from agent_tui.core.settings import Settings
 bench = types.SimpleNamespace(settings=Settings(), project=types.SimpleNamespace(root=None))
 bench.part = lambda make: make(bench)
-print(asyncio.run(tools.mcp_tools(bench)), {"mcp", "anyio", "httpx2"} & set(sys.modules))
+print(asyncio.run(mcp_tools.mcp_tools(bench)), {"mcp", "anyio", "httpx2"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[] set()\n"
 
