@@ -7,7 +7,6 @@ from typing import Any
 
 from ..core.errors import UsageError
 from ..core.files import Project
-from ..tui.pacing import lasting
 from .options import add_model_flags, add_session_flags, check_session_flags, current_project, setting_flags
 
 EXAMPLES = """
@@ -43,9 +42,8 @@ def main(options: Namespace) -> int:
 
 def open_workbench(project: Project, **wishes: Any) -> int:
     require_terminal()
-    with lasting():
-        from ..tui.launch import Launch
-        from ..tui.main import run_app
+    from ..tui.launch import Launch
+    from ..tui.main import run_app
 
     return run_app(Launch(project, **wishes))
 

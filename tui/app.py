@@ -29,7 +29,7 @@ from .keys import key_for, rebind
 from .launch import Launch
 from .pacing import lasting
 from .pane import Pane, RunCommand, ShowPlace
-from .reporting import Reporting
+from .reporting import Reporting, explained
 from .review.pane import ReviewPane
 from .run_log.pane import RunLogPane
 from .status_bar import StatusBar
@@ -116,8 +116,8 @@ class WorkbenchApp(Reporting, App[None]):
                 self.desk = await asyncio.to_thread(self._make_desk)
                 self.adopt_settings()
                 self._show_session()
-        except UserError as error:
-            self.failure = error
+        except Exception as error:
+            self.failure = explained(error)
             self.exit()
             return
         self.chat.keep_typing_in(self.desk.memory.unsent(self.desk.project))
@@ -307,8 +307,5 @@ class WorkbenchApp(Reporting, App[None]):
         self.clear_notifications()
 
     def _fatal_error(self) -> None:
-        """Textual would print the trace with every local variable, keys and code included."""
-        from ..core.crash import log_crash
-
-        self.failure = log_crash(getattr(self._exception, "error", None) or self._exception or RuntimeError())
+        self.failure = explained(getattr(self._exception, "error", None) or self._exception or RuntimeError())
         self._close_messages_no_wait()

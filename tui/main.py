@@ -4,9 +4,8 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from .app import WorkbenchApp
 from .launch import Launch
-from .pacing import favour_the_screen
+from .pacing import favour_the_screen, lasting
 
 if TYPE_CHECKING:
     from ..core.llm.messages import Models
@@ -14,6 +13,9 @@ if TYPE_CHECKING:
 
 def run_app(launch: Launch, models: "Models | None" = None) -> int:
     favour_the_screen()
+    with lasting():
+        from .app import WorkbenchApp
+
     app = WorkbenchApp(launch, models)
     app.run()
     if app.failure:

@@ -1,12 +1,16 @@
-"""The interpreter's settings that decide how soon a key is answered."""
+"""The settings that decide how soon a key is answered."""
 
 import gc
+import os
 import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 
 
 def favour_the_screen() -> None:
+    """To be called before Textual is imported."""
+    # A key that comes just after a frame waits for the next. Nothing is drawn at this rate for long.
+    os.environ.setdefault("TEXTUAL_FPS", "120")
     # A thread that loads or searches must hand over sooner than Python's usual 5 ms.
     sys.setswitchinterval(0.0002)
     # A frame makes thousands of objects that the next one frees. At the usual 700, a third of drawing is collecting.

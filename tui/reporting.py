@@ -8,11 +8,17 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from ..core.errors import UserError
-from ..core.text import plain
 
 
 def app_of(node: object) -> App[Any]:
     return cast(App[Any], cast(DOMNode, node).app)  # pyright: ignore[reportUnknownMemberType]
+
+
+def explained(error: BaseException) -> UserError:
+    """A bug's trace goes to a log. Textual would print it with every local variable, keys and code included."""
+    from ..core.crash import log_crash
+
+    return error if isinstance(error, UserError) else log_crash(error)
 
 
 class Reporting:
@@ -22,8 +28,8 @@ class Reporting:
     def reporting(self) -> Generator[None]:
         try:
             yield
-        except UserError as error:
-            app_of(self).notify(plain(str(error)), severity="error", timeout=8, markup=False)
+        except Exception as error:
+            app_of(self).notify(str(explained(error)), severity="error", timeout=8)
 
     def attempt(self, work: Callable[..., Awaitable[object]], *arguments: object, replacing: str = "") -> None:
         """Runs it beside the screen's other work, in place of any earlier work of the same name."""

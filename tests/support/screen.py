@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
+from agent_tui.core.folders import log_folder
 from agent_tui.tui.app import WorkbenchApp
 from agent_tui.tui.launch import Launch
 
@@ -59,3 +60,5 @@ async def workbench(launch: Launch, gateway, size=(120, 40)):
         screen = Screen(app, pilot)
         await screen.until(app.opened.is_set)
         yield screen
+    crashes = log_folder() / "crashes.log"
+    assert not crashes.exists(), crashes.read_text()

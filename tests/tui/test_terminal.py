@@ -51,7 +51,7 @@ def test_a_mistyped_setting_is_a_plain_message(terminal, shop):
     shop.write(".agent-tui.toml", 'modle = "x"\n')
     terminal.shell(f"echo; {shlex.quote(AGENT_TUI)}")
     screen = terminal.wait_for("status 2")
-    assert "modle" in screen and "Traceback" not in screen
+    assert "modle" in screen.replace("\n", "") and "Traceback" not in screen
 
 
 def test_the_shell_sees_the_proposal_and_its_edits_become_hunks(terminal, shop, tmp_path):
