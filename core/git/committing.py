@@ -1,7 +1,7 @@
 """Committing the hunks that we wrote, and none of the person's own."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,14 +14,22 @@ from ..review.proposal import Proposal
 from ..review.view import StagedView
 from ..session.events import Committed, Event
 from ..session.summary import standing_writes
-from .command import GitError, git, git_bytes, has_git
+from .command import GitError, git, git_bytes, git_paths, has_git
 
 _LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
-_UNFINISHED = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_UNFINISHED_REFS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_UNFINISHED_FILES = {"rebase-apply/applying": "am", "rebase-apply": "rebase", "rebase-merge": "rebase"}
 
 
 class NothingToCommit(UserError):
     pass
+
+
+@dataclass(frozen=True)
+class Commit:
+    name: str
+    altered: tuple[str, ...]
+    """The paths in which a hook made it differ from what was written."""
 
 
 @dataclass(frozen=True)
@@ -65,22 +73,24 @@ def has_uncommitted(project: Project, events: Sequence[Event], journal: Journal)
 def changes_to_commit(project: Project, writes: Sequence[Entry]) -> tuple[Change, ...]:
     """What these writes, oldest first, would change in HEAD."""
     _check_state(project)
+    for path in (path for entry in writes for path in entry.paths):
+        for folder in (project.root / path).parents:
+            if folder != project.root and folder.is_relative_to(project.root) and (folder / ".git").exists():
+                raise UserError(f"{path} belongs to the repository in {folder}.", "Commit it from there, with git.")
     head = Stored(project, "HEAD")
     files = _replayed(writes, head, "lines that you have not committed")
     changes = [Change.between(head.read(path), file) for path, file in files.items() if head.read(path) != file]
-    for change in changes:
-        for folder in (project.root / change.path).parents:
-            if folder != project.root and folder.is_relative_to(project.root) and (folder / ".git").exists():
-                raise UserError(f"{change.path} belongs to the repository in {folder}.", "Commit it from there.")
     if not (kept := tuple(change for change in changes if change.before or not _is_ignored(project, change.path))):
         raise NothingToCommit("Nothing that this conversation wrote is left to commit.")
     return kept
 
 
-def commit(project: Project, writes: Sequence[Entry], message: str) -> str:
+def commit(project: Project, writes: Sequence[Entry], message: str) -> Commit:
     """Through an index of its own, so that hooks and signing run and what the person has staged stays staged."""
     root = project.root
     files = {change.path: change.after for change in changes_to_commit(project, writes)}
+    if (lock := _git_folder(root) / "index.lock").exists():
+        raise UserError(f"Another git holds {lock}.", "Try again when it has ended. If none runs, delete that file.")
     index, head = Stored(project, ""), Stored(project, "HEAD")
     shared = [path for path in files if index.read(path) != head.read(path)]
     staged = _replayed(writes, index, "lines that you have staged") if shared else {}
@@ -88,13 +98,29 @@ def commit(project: Project, writes: Sequence[Entry], message: str) -> str:
         own_index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
         git(root, "read-tree", "HEAD" if _succeeds(root, "rev-parse", "--verify", "HEAD") else "--empty", env=own_index)
         put_in_index(root, files, own_index)
-        git(root, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace"), env=own_index)
-    # A hook may have changed what was committed.
-    committed = git(root, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", "-z", "HEAD").split("\0")[:-1]
-    if plain := [path for path in committed if path not in shared]:
+        meant = git(root, "write-tree", env=own_index)
+        _run_commit(project, files, message, own_index)
+    altered = git_paths(root, "diff-tree", "--name-only", "-r", meant, "HEAD")
+    if plain := [path for path in (*files, *altered) if path not in shared]:
         git(root, "reset", "--quiet", "HEAD", "--", *plain, env=_LITERAL)
+    # Without what a hook changed, the person's next commit would take that back.
+    by_hooks = Proposal(tuple(Change.between(files[path], head.read(path)) for path in shared if path in altered))
+    merged = by_hooks.rebased(StagedView(index, staged))
+    staged |= merged.only([hunk.id for hunk in merged.hunks if not hunk.has("clash")]).files
     put_in_index(root, {path: staged[path] for path in shared if path in staged}, {})
-    return git(root, "rev-parse", "--short", "HEAD")
+    return Commit(git(root, "rev-parse", "--short", "HEAD"), tuple(altered))
+
+
+def _run_commit(project: Project, paths: Collection[str], message: str, env: Mapping[str, str]) -> None:
+    before = {path: project.read(path) for path in paths}
+    try:
+        git(project.root, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace"), env=env)
+    except GitError as error:
+        if rewritten := [path for path in paths if project.read(path) != before[path]]:
+            # We would offer it the same text again, and it would fail again.
+            hint = f"A hook rewrote {', '.join(rewritten)}. Look at the result, and commit it with git."
+            raise GitError(error.cause, hint) from None
+        raise
 
 
 def recent_subjects(project: Project) -> list[str]:
@@ -107,9 +133,11 @@ def _check_state(project: Project) -> None:
     root = project.root
     if not has_git(root):
         raise UserError(f"{root} is not a git repository.", "Run git init there first.")
-    for name, operation in _UNFINISHED.items():
-        if _succeeds(root, "rev-parse", "--verify", "--quiet", name):
-            raise UserError(f"A {operation} is in progress.", f"Finish it, or run git {operation} --abort.")
+    folder = _git_folder(root)
+    begun = [command for name, command in _UNFINISHED_FILES.items() if (folder / name).exists()]
+    begun += [command for name, command in _UNFINISHED_REFS.items() if _succeeds(root, "rev-parse", "--verify", name)]
+    if begun:
+        raise UserError(f"A git {begun[0]} is in progress.", f"Finish it, or run git {begun[0]} --abort.")
     if not _succeeds(root, "symbolic-ref", "HEAD"):
         raise UserError("HEAD is detached, so a commit would be on no branch.", "Run git switch -c NAME first.")
 
@@ -141,6 +169,10 @@ def put_in_index(root: Path, files: Mapping[str, File | None], env: Mapping[str,
                 path,
                 env=env,
             )
+
+
+def _git_folder(root: Path) -> Path:
+    return Path(git(root, "rev-parse", "--absolute-git-dir"))
 
 
 def _is_ignored(project: Project, path: str) -> bool:

@@ -29,7 +29,11 @@ async def commit(app: "WorkbenchApp", message: str) -> None:
         desk.drafts["commit"] = message
         made = await asyncio.to_thread(committing.commit, desk.project, writes, message)
         del desk.drafts["commit"]
-        bench.session.emit(Committed(made, message.partition("\n")[0]))
+        bench.session.emit(Committed(made.name, message.partition("\n")[0]))
+        if made.altered:
+            text = f"A hook changed what was committed in {', '.join(made.altered[:12])}. Look at git show."
+            bench.session.emit(Notice(text, "warning"))
+        bench.review.refresh()
         app.files.reload()
 
 
