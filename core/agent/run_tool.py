@@ -3,11 +3,16 @@
 import asyncio
 
 from .. import staged_commands
+from ..checks.report import Failure
+from ..checks.rules import classify
 from ..errors import UserError
+from ..git.destructive import work_at_risk
 from ..redaction import PLACEHOLDER
 from ..review.scope import is_allowed
 from ..session.narration import ending_of
 from ..text import excerpt
+from ..workbench import Workbench
+from .templates import render
 from .tool import Result, tool
 from .turn import Turn
 
@@ -23,8 +28,7 @@ async def run(turn: Turn, command: str, background: bool = False, install: bool 
     if PLACEHOLDER.search(command):
         raise UserError("The command holds the placeholder of a secret.", "Secrets are not available to commands.")
     isolated = (await bench.sandbox.open()).isolates
-    if not (isolated or await bench.approve("Let the model run this without a sandbox?", command)):
-        raise UserError("The user did not allow this command, which would run without a sandbox.")
+    await _ask_if_risky(bench, command, isolated=isolated)
     if background and not install:
         done = await bench.sandbox.start(command, bench.review.proposal.files, "job")
         await asyncio.wait([done.task], timeout=_JOB_STARTS)
@@ -43,6 +47,18 @@ async def run(turn: Turn, command: str, background: bool = False, install: bool 
         turn.budget.note_progress()
     ending = ending_of(result.status, result.limit) or "exit 0"
     changed = f" Changed: {', '.join(staged[:30])}" * bool(staged)
-    return Result(
-        f"{excerpt(done.text, _SHOWN_CHARACTERS)}\n[{ending}.{changed}]".lstrip(), ending, ok=not result.status
-    )
+    output = f"{excerpt(done.text, _SHOWN_CHARACTERS)}\n[{ending}.{changed}]".lstrip()
+    if result.status and isolated and classify(Failure(command, output)) == "sandbox":
+        output += f"\n{render('repair_sandbox')}"
+    return Result(output, ending, ok=not result.status)
+
+
+async def _ask_if_risky(bench: Workbench, command: str, *, isolated: bool) -> None:
+    """What git discards in the view comes back as hunks, which `--yes` would write."""
+    risk = await asyncio.to_thread(work_at_risk, bench.project.root, command, list(bench.review.proposal.files))
+    if isolated and not risk:
+        return
+    danger = " and ".join(["can discard work"] * bool(risk) + ["would run without a sandbox"] * (not isolated))
+    question = "Let the model run this" + (", which can discard work?" if isolated else " without a sandbox?")
+    if not await bench.approve(question, f"{command}\n{risk}" if risk else command):
+        raise UserError(f"The user did not allow this command, which {danger}.")

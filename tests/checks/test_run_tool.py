@@ -60,3 +60,28 @@ async def test_the_allow_list_holds_for_edits_moves_and_commands(workspace, turn
     assert list(bench.review.proposal.files) == ["src/c.txt"]
     assert [each.ok for each in seen(bench, ToolFinished)] == [False, False, True]
     assert "were dropped: c.txt" in server.requests[-1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(("sandbox", "answer"), [("bubblewrap", False), ("none", False), ("bubblewrap", True)])
+async def test_git_discards_nothing_without_a_yes_that_names_the_work(workspace, turn, sandbox, answer):
+    workspace.write("a.txt", "saved\n")
+    workspace.commit()
+    workspace.write("a.txt", "mine\n")
+    asked, settings = [], {"sandbox": sandbox, "install": "always"}
+    bench, _ = await turn(runs("git reset --hard", install=True), "Done", approve=answering(answer, asked), **settings)
+    assert asked == ["git reset --hard\nAt risk: your uncommitted work in a.txt."]
+    assert (bench.review.view.read("a.txt").text, workspace.read("a.txt")) == (
+        "saved\n" if answer else "mine\n",
+        "mine\n",
+    )
+
+
+async def test_a_failure_that_the_sandbox_caused_is_labelled(turn):
+    bench, _ = await turn(runs("mkdir /cache"), runs("false"), "Done")
+    assert ["sandbox's doing" in each.output for each in seen(bench, ToolFinished)] == [True, False]
+
+
+async def test_one_long_line_of_binary_output_keeps_its_two_ends(turn, server):
+    await turn(runs(r"printf 'first\377'; head -c 3000000 /dev/zero; printf '\377last'"), "Done")
+    told = server.requests[-1]["messages"][-1]["content"]
+    assert told.startswith("first") and told.endswith("last\n[exit 0.]") and len(told) < 9000 and "\0" not in told
