@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import UserError
-from ..llm.messages import Message, Usage
+from ..llm.messages import Message, ModelError, Usage
 from ..session.events import Compacted, Notice, Prompted
 from ..text import estimate_tokens, excerpt
 from ..workbench import Workbench
@@ -25,9 +25,12 @@ def characters(tokens: int) -> int:
 
 
 async def compact(
-    bench: Workbench, messages: Sequence[Message], room: int, wish: str = "", *, keep: bool = True
+    bench: Workbench, messages: Sequence[Message], room: int, wish: str = "", *, keep: bool = True, needed: bool = True
 ) -> Usage:
-    """With `keep`, the latest messages stay as far as half of `room` holds them. `messages` mirror the session's."""
+    """With `keep`, the latest messages stay as far as half of `room` holds them. `messages` mirror the session's.
+
+    If it is `needed`, it does without a model where none gives a summary.
+    """
     replaced = _cut(messages, room // 2 if keep else 0)
     if not replaced:
         raise UserError("There is nothing to compact yet.")
@@ -38,22 +41,29 @@ async def compact(
     def prompt(window: int) -> str:
         return render("compact", told=excerpt(told, characters(window // 2)), words=limit // 8, wish=wish)
 
-    answer = await ask_aside(bench, prompt)
+    try:
+        answer = await ask_aside(bench, prompt)
+        text, usage = answer.message.text.strip(), answer.usage
+    except ModelError as error:
+        if not needed:
+            raise
+        bench.session.emit(Notice(f"No summary could be had, so its middle is left out. {error.cause}", "warning"))
+        text, usage = told, Usage()
     request = next((event.text for event in reversed(bench.session.events) if isinstance(event, Prompted)), "")
     is_kept = any(request in message.text for message in messages[replaced:] if message.role == "user")
     summary = render(
         "compacted",
-        summary=excerpt(answer.message.text.strip(), limit),
+        summary=excerpt(text, limit),
         request="" if is_kept else excerpt(request, characters(room // 5)),
         paths=list(bench.review.proposal.files)[:30],
     )
-    bench.session.emit(Compacted(summary, replaced, answer.usage))
-    return answer.usage
+    bench.session.emit(Compacted(summary, replaced, usage))
+    return usage
 
 
 async def compact_now(bench: Workbench, wish: str = "") -> None:
     """Because the person asks for it."""
-    await compact(bench, bench.session.state.messages, 5 * _SUMMARY_TOKENS, wish, keep=False)
+    await compact(bench, bench.session.state.messages, 5 * _SUMMARY_TOKENS, wish, keep=False, needed=False)
 
 
 def _cut(messages: Sequence[Message], kept_tokens: int) -> int:

@@ -14,7 +14,7 @@ from ..session import events
 from ..text import count, shorten
 from .ask_user import questions_in
 from .context import Context
-from .images import is_image, store_images
+from .images import RefusedImages, is_image, store_images
 from .instructions import expanded
 from .mentions import mentions
 from .request import Composer
@@ -68,6 +68,8 @@ async def _ask(turn: Turn, composer: Composer, model: ModelSpec, *, compacted: b
         if error.kind == "context" and not compacted and len(bench.session.state.messages) > 1:
             await composer.compact(keep=False)
             return await _ask(turn, composer, model, compacted=True)
+        if bench.part(RefusedImages).note(model.name, error):
+            return await _ask(turn, composer, model, compacted=compacted)
         if error.kind != "no_tools" or edit_mode != "auto" or not tools:
             raise
     bench.toolless.add(model.name)

@@ -11,7 +11,7 @@ from ..session.events import Notice
 from ..text import estimate_tokens, excerpt
 from .compaction import characters, compact, tokens_of
 from .context import Context
-from .images import data_urls, is_image
+from .images import RefusedImages, data_urls, is_image
 from .mentions import mentions
 from .side_request import ASSUMED_WINDOW
 from .templates import render
@@ -61,7 +61,8 @@ class Composer:
         if attachment:
             latest = max(index for index, message in enumerate(messages) if message.role == "user")
             messages[latest] = replace(messages[latest], text=f"{attachment}\n\n{messages[latest].text}")
-        messages.insert(0, Message("system", system))
+        refused = bench.part(RefusedImages)
+        messages = [Message("system", system), *(refused.left_out(model.name, each) for each in messages)]
         secrets = secrets_in("\n".join(message.text for message in messages))
         told = (
             replace(each, text=redact(each.text, secrets), images=data_urls(bench.session.log, each.images))

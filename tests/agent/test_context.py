@@ -1,9 +1,11 @@
 import base64
 import json
+import re
 
 import pytest
 
 from agent_tui.core.agent.compaction import compact_now
+from agent_tui.core.llm.messages import ModelError
 from agent_tui.core.session import events
 from support.model_server import Fail, Say, call
 
@@ -130,3 +132,45 @@ async def test_300_turns_never_overflow_a_small_window(start, server, workspace,
                 open_calls = {each["id"] for each in message.get("tool_calls", ())}
         assert not open_calls and request["messages"][-1]["role"] != "assistant"
     assert "Question 299." in server.requests[-1]["messages"][-1]["content"]
+
+
+async def test_a_picture_that_the_model_refuses_does_not_end_the_conversation(start, server, workspace):
+    workspace.write("torn.png", PNG[:20])
+    workspace.write("shot.png", PNG)
+    server.script(Fail(400, "Could not process image"), "I see none.", "A dot.", Fail(400, "Unknown field"))
+    agent = start()
+    for text, outcome in (("See @torn.png", "done"), ("See @shot.png", "done"), ("And now?", "failed")):
+        agent.send(text)
+        assert (await agent.wait()).outcome == outcome
+    assert [json.dumps(request).count("data:image") for request in server.requests] == [1, 0, 1, 1]
+    assert "could not be sent" in server.requests[1]["messages"][-1]["content"]
+    assert any("without the pictures" in getattr(event, "text", "") for event in agent.bench.session.events)
+
+
+async def test_a_smaller_window_is_made_to_fit_even_if_no_summary_can_be_had(start, server):
+    agent = start(map_tokens=0)
+    server.script("Long. " * 10_000, Fail(400, "Not today"), "Short.")
+    agent.send("First wish")
+    await agent.wait()
+    agent.bench.settings = agent.bench.settings.model_copy(update={"model": "openai/small", "context_window": 8000})
+    agent.send("Second wish")
+    assert (await agent.wait()).outcome == "done"
+    last = json.dumps(server.requests[-1])
+    assert len(last) / 3.5 < 8000 and "First wish" in last and "Second wish" in last
+
+
+async def test_a_summary_that_was_only_wished_for_loses_nothing_when_it_fails(ask, server):
+    bench = await ask("A long answer.")
+    server.script(Fail(400, "Not today"))
+    with pytest.raises(ModelError, match="Not today"):
+        await compact_now(bench)
+    assert len(bench.session.state.messages) == 2
+
+
+async def test_an_unusual_path_is_named_literally(ask, server, workspace):
+    for path in ("my notes.txt", "app/[id].txt", "größe.txt"):
+        workspace.write(path, f"inside {path}\n")
+    workspace.write("app/i.txt", "inside another\n")
+    await ask("Seen.", text='See @"my notes.txt", @app/[id].txt and @größe.txt.')
+    told = server.requests[0]["messages"][-1]["content"]
+    assert re.findall("inside (.*)", told) == ["my notes.txt", "app/[id].txt", "größe.txt"]

@@ -153,3 +153,11 @@ async def test_a_question_ends_the_turn_and_the_answer_follows_with_the_review(s
     agent.send("A little")
     assert (await agent.wait()).outcome == "done"
     assert "rejected this hunk" in last_said(server) and last_said(server).endswith("A little")
+
+
+async def test_the_wait_for_a_retry_can_be_cancelled(start, server):
+    server.script(Fail(429, "Slow down", {"Retry-After": "100"}), "Too late")
+    agent = start(retries=1)
+    agent.bench.session.listen(lambda event: isinstance(event, events.Retrying) and agent.cancel())
+    agent.send("Go")
+    assert ((await agent.wait()).outcome, len(server.requests)) == ("cancelled", 1)
