@@ -1,6 +1,9 @@
 """Replacing a file so that a crash leaves the old bytes or the new, never a mixture."""
 
+import fcntl
 import os
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -40,6 +43,17 @@ def make_private_folder(path: Path) -> Path:
         make_private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
     return path
+
+
+@contextmanager
+def locked(folder: Path) -> Generator[None]:
+    """Waits until no other process holds the folder. A lock ends with its process."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _copy_owner(path: Path, descriptor: int) -> None:

@@ -120,13 +120,6 @@ def place_of(key: str, text: str, path: Path) -> str:
     return str(path) if at is None else f"{path}:{text.count(chr(10), 0, at) + 1}"
 
 
-def check_version(version: object, newest: int, path: object) -> None:
-    if not isinstance(version, int) or version < 1:
-        raise UsageError(f"{path} has the unknown version {version!r:.60}.", f"Set version = {newest}.")
-    if version > newest:
-        raise UsageError(f"{path} was written by a newer agent-tui.", "Upgrade to use it.")
-
-
 def _decoded(data: bytes, name: str, limit: int) -> str:
     check_length(len(data), name, limit)
     file = File(name, data)

@@ -16,7 +16,7 @@ from ..core.session.events import Event
 from ..core.session.session import latest_branch
 from ..core.session.summary import Summary, holds_text, summarise
 from .journal import DiskJournal
-from .session_log import EVENTS, DiskLog, SessionBusy, copy_session, read_events, read_header
+from .session_log import EVENTS, DiskLog, SessionBusy, copy_session, drafts_of, read_events, read_header
 from .unsent import Unsent
 
 
@@ -126,7 +126,7 @@ class DiskMemory:
     def purge(self, session: StoredSession) -> bool:
         """False for a session that is open, which is left alone."""
         try:
-            with closing(DiskLog(session.folder, session.project)):
+            with closing(DiskLog(session.folder, session.project)), drafts_of(session.folder):
                 shutil.rmtree(session.folder)
         except SessionBusy:
             return False

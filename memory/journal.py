@@ -15,6 +15,7 @@ from ..core.errors import UserError
 from ..core.files import Project
 from ..core.folders import project_folder
 from ..core.review.journal import Entry
+from ..core.versions import check_record
 
 _VERSION = 1
 _NAME = re.compile(r"(\d+)-(write|undo|redo)\.json")
@@ -95,10 +96,9 @@ class DiskJournal:
 
 
 def _load(path: Path) -> Entry:
+    check_record(data := path.read_bytes(), _VERSION, path)
     with suppress(ValueError):
-        record = msgspec.json.decode(path.read_bytes(), type=_Record)
-        if record.version > _VERSION:
-            raise UserError(f"{path} was written by a newer agent-tui.", "Upgrade to use it.")
+        record = msgspec.json.decode(data, type=_Record)
         if record.sha256 in ("", hashlib.sha256(record.entry).hexdigest()):
             return msgspec.json.decode(record.entry, type=Entry)
     raise UserError(f"The journal entry {path} is damaged.", "No file was changed. Move it away to go on.")

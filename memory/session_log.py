@@ -12,10 +12,10 @@ from pathlib import Path
 
 import msgspec
 
-from ..core.atomic import clear_scratch, make_private_folder, replace_file
+from ..core.atomic import clear_scratch, locked, make_private_folder, replace_file
 from ..core.errors import UserError
 from ..core.session.events import Event, Notice, Replied, Retrying, Selected, Streamed, TurnEnded, decode, encode
-from ..core.user_files import check_version
+from ..core.versions import check_record
 
 EVENTS = "events.jsonl"
 _STREAMING = "streaming.jsonl"
@@ -149,20 +149,27 @@ class DiskLog:
 
 
 def copy_session(source: Path, target: Path, project: Path) -> None:
-    """A folder is a session once it has events. So those are stored last, but read first: the source may be open."""
-    events, header = (source / EVENTS).read_bytes(), read_header(source)
-    if header:
-        check_version(header.version, _VERSION, f"Session {source.name}")
-        events = events.partition(b"\n")[2]
+    """The events are read before the blobs that they name, since the source may be open."""
+    events = _event_lines(source)
     last = max((event.id for event in _decode_all(events)[0]), default=0)
-    try:
-        make_private_folder(target / _BLOBS)
+    with drafts_of(target) as drafts:
+        draft = drafts / target.name
+        make_private_folder(draft / _BLOBS)
         for path in (*source.glob(_STREAMING), *source.glob(f"{_BLOBS}/*")):
-            replace_file(target / path.relative_to(source), path.read_bytes(), durable=False)
-        replace_file(target / EVENTS, _header(project, last) + events)
-    except BaseException:
-        shutil.rmtree(target, ignore_errors=True)
-        raise
+            replace_file(draft / path.relative_to(source), path.read_bytes(), durable=False)
+        replace_file(draft / EVENTS, _header(project, last) + events)
+        draft.rename(target)
+
+
+@contextmanager
+def drafts_of(session: Path) -> Generator[Path]:
+    """Where a fork is put together, one at a time. Leaving it also removes what a killed process left there."""
+    with locked(session.parent):
+        drafts = session.parent.with_name("forking")
+        try:
+            yield drafts
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _header(project: Path, forked_after: int | None = None) -> bytes:
@@ -177,10 +184,7 @@ def read_header(folder: Path) -> Header | None:
 
 def read_events(folder: Path) -> tuple[list[Event], int]:
     """The events and the number of damaged records. It takes no lock, so it can read a session that is open."""
-    header = read_header(folder)
-    if header:
-        check_version(header.version, _VERSION, f"Session {folder.name}")
-    events, damaged = _decode_all((folder / EVENTS).read_bytes(), skip=1 if header else 0)
+    events, damaged = _decode_all(_event_lines(folder))
     with suppress(FileNotFoundError):
         # A crash can leave the pieces of a reply that is also stored whole.
         latest = next((event.id for event in reversed(events) if isinstance(event, Replied | Retrying)), 0)
@@ -189,10 +193,17 @@ def read_events(folder: Path) -> tuple[list[Event], int]:
     return events, damaged
 
 
-def _decode_all(lines: bytes, skip: int = 0) -> tuple[list[Event], int]:
+def _event_lines(folder: Path) -> bytes:
+    lines = (folder / EVENTS).read_bytes()
+    first, _, rest = lines.partition(b"\n")
+    check_record(first, _VERSION, f"Session {folder.name}")
+    return rest if read_header(folder) else lines
+
+
+def _decode_all(lines: bytes) -> tuple[list[Event], int]:
     events: list[Event] = []
     damaged = 0
-    for line in filter(bytes.strip, lines.split(b"\n")[skip:]):
+    for line in filter(bytes.strip, lines.split(b"\n")):
         try:
             events.append(decode(line))
         except ValueError:

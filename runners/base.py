@@ -191,6 +191,7 @@ def _reports(folder: Path) -> dict[str, bytes]:
     room = _REPORT_BYTES
     for path, status in () if folder.is_symlink() or not folder.exists() else walk(folder, unlock=True):
         if stat.S_ISREG(status.st_mode) and status.st_size <= room:
-            found[path] = (folder / path).read_bytes()
+            with (folder / path).open("rb") as report:
+                found[path] = report.read(status.st_size)
             room -= status.st_size
     return found

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 Stamp = tuple[int, ...]
+LONGEST_TEXT = 1 << 20
 
 
 def status_of(path: Path | str) -> os.stat_result | None:
@@ -101,8 +102,9 @@ def make_room(root: Path, path: str, like: Path) -> Path:
 
 
 def text_of(file: Path) -> str:
-    """Empty if it cannot be read."""
-    try:
-        return file.read_text(errors="replace") if file.is_file() else ""
-    except OSError:
-        return ""
+    """Of a settings file, up to `LONGEST_TEXT` characters. Empty if it cannot be read."""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open(errors="replace") as stream:
+                return stream.read(LONGEST_TEXT)
+    return ""

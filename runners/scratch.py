@@ -1,4 +1,4 @@
-"""One runner's folder on disk, which a later runner sweeps away if this process is killed."""
+"""A runner's or a worker's folder on disk, which the next one sweeps away if this process is killed."""
 
 import fcntl
 import os
@@ -7,23 +7,20 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from ..core.atomic import locked, make_private_folder
 from ..core.folders import cache_folder
 from .disk import entries, remove
 
 
 class Scratch:
-    def __init__(self) -> None:
-        parent = cache_folder() / "sandboxes"
-        parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def __init__(self, kind: str = "sandboxes") -> None:
+        parent = make_private_folder(cache_folder() / kind)
         self._numbers = count()
         # Held so that nobody sweeps the new folder before it is locked.
-        turn = _lock(parent, wait=True)
-        try:
+        with locked(parent):
             self.root = Path(tempfile.mkdtemp(prefix="", dir=parent)).resolve()
             self._lock = _lock(self.root, wait=True)
             others = [Path(entry.path) for entry in entries(parent)]
-        finally:
-            os.close(turn)
         for other in others:
             with suppress(OSError):
                 _discard(other, _lock(other, wait=False))

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from ..core.user_files import check_version
+from ..core.versions import check_version
 
 VERSION = 1
 _SETUP_LOCK = 0x61747569

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..core.errors import UserError
-from ..core.session.events import Compacted, Event, Ranked, Replied, Streamed, decode, encode
+from ..core.session.events import Event, Paid, Streamed, decode, encode
 from ..core.session.log import SessionLog
 from .database import Database
 from .schema import blobs, events, jobs
@@ -73,7 +73,7 @@ class JobLog:
 
 
 def _spending(event: Event) -> dict[str, Any]:
-    if not isinstance(event, Replied | Compacted | Ranked):
+    if not isinstance(event, Paid):
         return {}
     usage = event.usage
     return {

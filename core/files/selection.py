@@ -8,7 +8,8 @@ from typing import Any, cast
 
 from ..atomic import make_private_folder, replace_file
 from ..errors import UsageError
-from ..user_files import as_saved, check_version, is_there, parse_toml, place_of, read_text, slashed
+from ..user_files import as_saved, is_there, parse_toml, place_of, read_text, slashed
+from ..versions import check_version
 from .project import Project
 
 GPT_ENGINEER_FILE = ".gpteng/file_selection.toml"

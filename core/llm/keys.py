@@ -4,13 +4,22 @@ import json
 import os
 from pathlib import Path
 
+import msgspec
+
 from ..atomic import make_private_folder, replace_file
 from ..errors import UserError
 from ..folders import config_folder
 from ..redaction import hold
+from ..versions import check_record
 
 _SERVICE = "agent-tui"
 _IN_KEYRING = ""
+_VERSION = 1
+
+
+class _Record(msgspec.Struct):
+    version: int
+    keys: dict[str, str]
 
 
 def key_variable(provider: str) -> str:
@@ -18,7 +27,7 @@ def key_variable(provider: str) -> str:
 
 
 def has_key(provider: str) -> bool:
-    return bool(os.environ.get(key_variable(provider))) or provider in _stored()
+    return bool(os.environ.get(key_variable(provider))) or provider in _providers()
 
 
 def stored_key(provider: str) -> str | None:
@@ -36,7 +45,7 @@ def stored_key(provider: str) -> str | None:
 
 
 def stored_keys() -> list[str]:
-    return [key for key in map(stored_key, _stored()) if key]
+    return [key for key in map(stored_key, _providers()) if key]
 
 
 def store_key(provider: str, key: str) -> str:
@@ -45,6 +54,7 @@ def store_key(provider: str, key: str) -> str:
     from keyring.errors import KeyringError
 
     hold(key)
+    others = _stored()
     try:
         keyring.set_password(_SERVICE, provider, key)
         key = _IN_KEYRING
@@ -52,18 +62,31 @@ def store_key(provider: str, key: str) -> str:
         pass
     try:
         make_private_folder(_file().parent)
-        replace_file(_file(), json.dumps({"version": 1, "keys": {**_stored(), provider: key}}, indent=2).encode())
+        replace_file(_file(), json.dumps({"version": _VERSION, "keys": {**others, provider: key}}, indent=2).encode())
     except OSError as error:
         hint = f"Set {key_variable(provider)} instead."
         raise UserError(f"{_file()} cannot be written: {error.strerror}.", hint) from None
     return "the system keyring" if key == _IN_KEYRING else str(_file())
 
 
+def _providers() -> list[str]:
+    """A file that cannot be read stops only what needs a key from it."""
+    try:
+        return list(_stored())
+    except UserError:
+        return []
+
+
 def _stored() -> dict[str, str]:
     try:
-        return dict(json.loads(_file().read_bytes())["keys"])
-    except (OSError, ValueError, LookupError, TypeError):
+        check_record(data := _file().read_bytes(), _VERSION, _file())
+        return msgspec.json.decode(data, type=_Record).keys
+    except (FileNotFoundError, NotADirectoryError):
         return {}
+    except OSError as error:
+        raise UserError(f"{_file()} cannot be read: {error.strerror}.", "Check its permissions.") from None
+    except ValueError:
+        raise UserError(f"{_file()} is damaged.", "Mend it, or move it away and enter your key again.") from None
 
 
 def _file() -> Path:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from ..errors import UserError
 from .keys import stored_key
 from .library import http_client, litellm
 from .messages import KnownModel, ModelError, ModelInfo, ModelSpec
@@ -71,7 +72,10 @@ def _find_route(spec: ModelSpec) -> Route:
         model, provider, api_base = spec.name, "openai", spec.api_base
     if provider == "openai":
         api_base = api_base or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
-    spec = replace(spec, api_key=spec.api_key or stored_key(provider))
+    try:
+        spec = replace(spec, api_key=spec.api_key or stored_key(provider))
+    except UserError as error:
+        raise ModelError("auth", error.cause, error.hint) from None
     return Route(spec, provider, model, api_base, _listing(provider, model))
 
 

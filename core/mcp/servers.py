@@ -1,17 +1,15 @@
 """The servers of one conversation, kept in step with the settings."""
 
 import asyncio
-import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..atomic import make_private_folder, replace_file
 from ..errors import UserError
-from ..folders import project_folder
 from ..session.events import Notice
 from ..settings.load import project_file, user_file
+from ..settings.trust import MCP_FILE, is_trusted, trust
 from ..workbench import Workbench
 from .config import Server, parse_server, read_tables
 from .connection import Connection
@@ -63,7 +61,7 @@ class Servers:
             self._bench.session.emit(Notice(text, "warning"))
 
     def forget_failures(self) -> None:
-        self._answers = {digest: True for digest, agreed in self._answers.items() if agreed}
+        self._answers = {content: True for content, agreed in self._answers.items() if agreed}
         for connection in self._connections.values():
             connection.failure = ""
 
@@ -88,25 +86,22 @@ class Servers:
         tables = read_tables(path)
         if not tables or not (path.is_relative_to(root) or path.resolve().is_relative_to(root.resolve())):
             return tables
-        if not await self._approved(given, json.dumps(tables, indent=2)):
+        if not await self._approved(given, tables):
             raise UserError(
                 f"The MCP servers in {given} are left out, because that file is not approved.",
                 "Approve it with /mcp in the app, or keep it outside the project.",
             )
         return {name: {"cwd": "."} | table if isinstance(table, dict) else table for name, table in tables.items()}
 
-    async def _approved(self, name: str, content: str) -> bool:
+    async def _approved(self, name: str, tables: dict[str, Any]) -> bool:
         """Trust in the settings covers only the file's name, and a pull can change what it holds."""
-        digest = hashlib.sha256(content.encode()).hexdigest()
-        record = project_folder(self._bench.project.root) / "mcp-approved"
-        with suppress(OSError):
-            if record.read_bytes() == digest.encode():
-                return True
-        if digest not in self._answers:
+        root, content = self._bench.project.root, json.dumps(tables, indent=2)
+        if is_trusted(root, tables, MCP_FILE):
+            return True
+        if content not in self._answers:
             question = f"Start the MCP servers in {name}? They run outside the sandbox."
-            self._answers[digest] = await self._bench.approve(question, content)
-            if self._answers[digest]:
+            self._answers[content] = await self._bench.approve(question, content)
+            if self._answers[content]:
                 with suppress(OSError):  # Then the question comes again in the next conversation.
-                    make_private_folder(record.parent)
-                    replace_file(record, digest.encode())
-        return self._answers[digest]
+                    trust(root, tables, MCP_FILE)
+        return self._answers[content]

@@ -14,7 +14,7 @@ from ..files.file import Source
 from ..session.events import Decided, Event, ProposalChanged, Written
 from ..session.log import SessionLog
 from ..text import count
-from ..user_files import check_version
+from ..versions import check_record
 from .change import Change
 from .hunk import Decision, Hunk
 from .proposal import Proposal
@@ -74,8 +74,8 @@ class Checkpoints:
     def load(self, digest: str, since: Sequence[Event] = ()) -> Proposal:
         """With the decisions and writes among `since` made. Raises Damaged."""
         try:
+            check_record(self._log.get_blob(digest), _VERSION, "Their record")
             stored = self._get(digest, _Proposal)
-            check_version(stored.version, _VERSION, "Their record")
         except UserError as error:
             raise Damaged(f"The pending hunks could not be restored. {error}", Proposal()) from None
         changes: list[Change] = []

@@ -279,6 +279,10 @@ class TurnEnded(Event, frozen=True):
     hint: str = ""
 
 
+Paid = Replied | Compacted | Ranked | Drafted
+"""The events whose `usage` adds up to what a session has cost."""
+
+
 def encode(event: Event) -> bytes:
     """One line of JSON, with secrets redacted."""
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..llm.messages import Usage
 from ..text import plain, shorten
-from .events import Event, Prompted, ProposalChanged, Replied, TurnEnded, Written
+from .events import Event, Paid, Prompted, ProposalChanged, Replied, TurnEnded, Written
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Summary:
 def summarise(events: Sequence[Event]) -> Summary:
     prompts = [event.text for event in events if isinstance(event, Prompted)]
     hunks = next((event.hunks for event in reversed(events) if isinstance(event, ProposalChanged)), 0)
-    usage = sum((event.usage for event in events if isinstance(event, Replied)), Usage())
+    usage = sum((event.usage for event in events if isinstance(event, Paid)), Usage())
     return Summary(plain(shorten(prompts[0], 60)) if prompts else "(no message)", len(prompts), hunks, usage)
 
 

@@ -1,4 +1,4 @@
-"""The user's yes to a project's settings. It holds for exactly the values that they saw."""
+"""The user's yes to a project's settings, or to its MCP file. It holds for exactly the values that they saw."""
 
 import hashlib
 import json
@@ -11,21 +11,23 @@ from pydantic_core import to_jsonable_python
 from ..atomic import make_private_folder, replace_file
 from ..folders import project_folder
 
+_SETTINGS = "trust.json"
+MCP_FILE = "mcp-trust.json"
 
-def is_trusted(root: Path, values: Mapping[str, Any]) -> bool:
+
+def is_trusted(root: Path, values: Mapping[str, Any], record: str = _SETTINGS) -> bool:
     try:
-        return json.loads(_file(root).read_bytes()) == _record(values)
+        return json.loads((project_folder(root) / record).read_bytes()) == _record(values)
     except (OSError, ValueError):
         return False
 
 
-def trust(root: Path, values: Mapping[str, Any]) -> None:
-    make_private_folder(_file(root).parent)
-    replace_file(_file(root), json.dumps(_record(values)).encode())
+def trust(root: Path, values: Mapping[str, Any], record: str = _SETTINGS) -> None:
+    replace_file(make_private_folder(project_folder(root)) / record, json.dumps(_record(values)).encode())
 
 
 def revoke(root: Path) -> None:
-    _file(root).unlink(missing_ok=True)
+    (project_folder(root) / _SETTINGS).unlink(missing_ok=True)
 
 
 def describe(values: Mapping[str, Any]) -> str:
@@ -38,7 +40,3 @@ def _as_given(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _record(values: Mapping[str, Any]) -> dict[str, Any]:
     return {"version": 1, "sha256": hashlib.sha256(json.dumps(_as_given(values), sort_keys=True).encode()).hexdigest()}
-
-
-def _file(root: Path) -> Path:
-    return project_folder(root) / "trust.json"

@@ -49,10 +49,7 @@ def figures_of(sessions: Iterable[Sequence[Event]]) -> Figures:
     sessions = [session for session in sessions if session]
     every = [event for session in sessions for event in session]
     turns = [turn for session in sessions for _, turn in split_turns(session)]
-    paid = (
-        each for each in every if isinstance(each, events.Replied | events.Compacted | events.Ranked | events.Drafted)
-    )
-    usage = sum((each.usage for each in paid), Usage())
+    usage = sum((each.usage for each in every if isinstance(each, events.Paid)), Usage())
     staged = _only(events.Staged, every)
     decisions = Counter(decision for session in sessions for decision in _last_decisions(session))
     heals = [turn for turn in turns if _healed(turn)]

@@ -13,7 +13,7 @@ from typing import Protocol
 from ...core.files import File, FileRefused, Project
 from ...core.files.project import MAX_FILE_BYTES
 from ...core.running.runner import Files
-from ..disk import is_folder, make_room, prefixes, reaches, text_of, walk
+from ..disk import LONGEST_TEXT, is_folder, make_room, prefixes, reaches, text_of, walk
 from ..scratch import Scratch
 from .ignored import Delta, Ignored
 from .kept import Kept
@@ -131,7 +131,8 @@ class Views:
     def _cleaned_settings(self, staged: dict[str, File]) -> Iterator[File]:
         for path in SETTINGS_WITH_LOGINS:
             text = text_of(self._root / path) if path not in staged and reaches(self._root, path) else ""
-            if (cleaned := without_logins(text)) != text and not (self._root / path).is_symlink():
+            cut = len(text) == LONGEST_TEXT  # The rest may hold a login.
+            if ((cleaned := without_logins(text)) != text or cut) and not (self._root / path).is_symlink():
                 yield File(path, cleaned.encode())
 
     def _is_allowed(self, path: str) -> bool:

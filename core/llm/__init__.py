@@ -1,0 +1,1 @@
+"""Models, through a child process that holds LiteLLM."""
