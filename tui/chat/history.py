@@ -82,8 +82,10 @@ class History:
                 self._feed.add(_sentence(step, f": {step.outcome}" * bool(step.outcome)))
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))
-            case events.Written() | events.Committed() | events.Notice() | events.TurnEnded() if step:
+            case events.Written() | events.Committed() if step:
                 self._feed.add(_sentence(step))
+            case events.Notice() | events.TurnEnded() if step:
+                self._feed.add(Remark(MARKS[step.tone], step.title, step.tone))
             case _:
                 pass
 
