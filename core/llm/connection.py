@@ -14,16 +14,17 @@ from typing import IO
 
 from ..folders import log_folder
 from .messages import Chunk
-from .pipe import Answer, Cancel, Failed, Question, decode, encode
+from .pipe import Answer, Cancel, Failed, Ping, Question, decode, encode
 
 _LOG_LIMIT = 1_000_000
+_SILENT_SECONDS = 45.0
 
 
 class Connection:
     def __init__(self) -> None:
         self.ended = False
         self._closed = False
-        self._has_answered = False
+        self._answers = 0
         self._numbers = itertools.count()
         self._waiting: dict[int, tuple[asyncio.AbstractEventLoop, asyncio.Queue[Answer]]] = {}
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
@@ -51,7 +52,7 @@ class Connection:
             if self.ended:
                 inbox.put_nowait(self._why_ended())
             self._outbox.put(encode(number, question))
-            while isinstance(answer := await inbox.get(), Chunk):
+            while isinstance(answer := await self._next(inbox), Chunk):
                 yield answer
         except BaseException:
             self._outbox.put(encode(number, Cancel()))
@@ -59,6 +60,18 @@ class Connection:
         finally:
             del self._waiting[number]
         yield answer
+
+    async def _next(self, inbox: asyncio.Queue[Answer]) -> Answer:
+        """The child keeps the time for a slow model. One that does not even answer a ping is frozen, and is ended."""
+        pinged_at = None
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SILENT_SECONDS):
+                    return await inbox.get()
+            if pinged_at == self._answers:
+                self._process.kill()
+            pinged_at = self._answers
+            self._outbox.put(encode(next(self._numbers), Ping()))
 
     async def close(self) -> None:
         self._closed = True
@@ -76,7 +89,7 @@ class Connection:
             for line in pipe:
                 with suppress(ValueError):  # A torn last line, or what a start-up hook of Python's printed.
                     self._deliver(*decode(line))
-                    self._has_answered = True
+                    self._answers += 1
         self._outbox.put(b"")
         self._process.wait()
         self.ended = True
@@ -92,7 +105,7 @@ class Connection:
         if self._closed:
             return Failed("gateway", "The model gateway was closed.", "Send the message again.")
         status = self._process.returncode
-        if self._has_answered or status < 0:
+        if self._answers or status < 0:
             cause = f"The model gateway stopped unexpectedly (status {status})."
             return Failed("gateway", cause, f"Send the message again. Its log is {self._log}.", transient=True)
         return Failed("gateway", "The model gateway could not start.", f"See {self._log}, or reinstall agent-tui.")

@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import threading
+from importlib.metadata import requires
 
 import pytest
+from packaging.requirements import Requirement
 
 from agent_tui.core.folders import log_folder
 from agent_tui.core.llm.gateway import Gateway
 from agent_tui.core.llm.messages import ModelError, ModelSpec, Request, Retry
 from support.asking import HELLO, WIRES, completion, request
-from support.model_server import Fail, Say
+from support.model_server import Fail, Say, Silence
 
 # Runs the child with a hook that notes each address it looks up or dials, and lets only the test's server through.
 WATCHED_PYTHON = """#!{python} -P
@@ -114,3 +116,22 @@ async def test_closing_the_gateway_ends_what_waits_for_it():
     await gateway.close()
     with pytest.raises(ModelError, match="was closed"):
         await waiting
+
+
+@pytest.mark.slow
+async def test_a_frozen_child_is_replaced_and_one_that_waits_for_its_model_is_not(gateway, server, monkeypatch):
+    await gateway.ready()
+    server.script(Silence(), "Again")
+    with monkeypatch.context() as patch:
+        patch.setattr("agent_tui.core.llm.connection._SILENT_SECONDS", 2)
+        with pytest.raises(ModelError, match="sent nothing"):
+            await completion(gateway, request(server, retries=0, first_chunk_timeout=5))
+        os.kill(gateway.pid, signal.SIGSTOP)
+        stream = gateway.stream(request(server))
+        assert isinstance(await anext(stream), Retry)
+    assert [event async for event in stream][-1].message.text == "Again"
+
+
+def test_no_release_of_litellm_that_carried_malware_can_be_installed():
+    [wanted] = (each for each in map(Requirement, requires("agent-tui-workbench")) if each.name == "litellm")
+    assert not list(wanted.specifier.filter(["1.82.7", "1.82.8"]))
