@@ -16,13 +16,11 @@ from ..core.checks.detect import find_checks
 from ..core.checks.language import Check
 from ..core.checks.report import Failure
 from ..core.checks.trial import Trial, try_check
-from ..core.edits import parse_reply, stage
-from ..core.edits.reply import NO_EDITS
+from ..core.edits import require_edits
 from ..core.errors import UserError
 from ..core.redaction import redact
 from ..core.review.patch import unified_diff
-from ..core.review.proposal import Proposal
-from ..core.review.view import Snapshot
+from ..core.review.proposal import propose
 from ..core.review.writer import Writer
 from ..core.session.events import Asked
 from ..core.text import excerpt
@@ -130,11 +128,8 @@ def mcp_server(bench: Workbench, writer: Writer) -> MCPServer:
         """Place the diffs, SEARCH/REPLACE blocks or whole files in `reply`, forgiving small misquotes and never
         guessing a place. Without `dry_run` all of them are written, or none; `agent-tui undo` takes that back."""
         with _told():
-            if not (edits := parse_reply(reply)):
-                raise UserError(*NO_EDITS)
-            files = Snapshot(bench.project)
-            staging = stage(edits, files)
-            proposal = Proposal().stage(staging, files.read)
+            edits = require_edits(reply)
+            staging, proposal = propose(edits, bench.project)
             held = any(hunk.has("sensitive") for hunk in proposal.hunks)
             if writes := bool(proposal.changes) and not (dry_run or staging.unplaced or held):
                 writer.write(proposal.changes)

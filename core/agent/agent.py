@@ -52,6 +52,11 @@ class Agent:
             await asyncio.wait([self._task])
         return self._ending
 
+    async def stop(self) -> None:
+        """Cancels the running turn, if there is one, and waits for its end."""
+        self.cancel()
+        await self.wait()
+
     def _end(self, turn: Turn, task: asyncio.Task[None]) -> None:
         if task.cancelled():
             self._ending = TurnEnded("cancelled")

@@ -47,7 +47,7 @@ def tool(verb: str, *, acts: bool = False) -> Callable[[ToolFunction], Tool]:
     """The function takes the Turn, then the model's arguments. Its docstring is what the model reads."""
 
     def define(function: ToolFunction) -> Tool:
-        _, *parameters = inspect.signature(function).parameters.values()
+        _, *parameters = inspect.signature(function, eval_str=True).parameters.values()
         fields: dict[str, Any] = {
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
         }

@@ -13,8 +13,8 @@ from .run_tool import run
 from .tool import Tool
 from .turn import Turn
 
-ToolSource = Callable[[Workbench], Awaitable[Sequence[Tool]]]
-"""What an entry point in the group `agent_tui.tools` names."""
+ToolSource = Sequence[Tool] | Callable[[Workbench], Awaitable[Sequence[Tool]]]
+"""What an entry point in the group `agent_tui.tools` names. The second form is ours alone, like the Workbench."""
 
 
 async def basic_tools(_: Workbench) -> Sequence[Tool]:
@@ -41,8 +41,11 @@ def sources() -> list[EntryPoint]:
 
 async def _from(source: EntryPoint, bench: Workbench) -> Sequence[Tool]:
     try:
-        provide: ToolSource = source.load()
-        return await provide(bench)
+        named: ToolSource = source.load()
+        tools = await named(bench) if callable(named) else named
+        if any(type(each) is not Tool for each in tools):
+            raise TypeError(f"{source.value} is not a list of tools.")
+        return tools
     except Exception as error:  # A broken plug-in must not stop the turn.
         bench.session.emit(Notice(f"The tools of {source.name} are left out: {error}", "warning"))
         return ()

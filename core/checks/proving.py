@@ -77,8 +77,7 @@ async def checks_for(bench: Workbench, chosen: Proposal) -> list[Check]:
 def _chosen(bench: Workbench, hunk_ids: Collection[str]) -> Proposal:
     """Narrowed before it is rebased, because an edit on disk can give a hunk another id."""
     proposal = bench.review.proposal
-    for unknown in set(hunk_ids) - {hunk.id for hunk in proposal.hunks}:
-        proposal.find(unknown)
+    proposal.require(hunk_ids)
     bench.review.refresh()
     return proposal.only(hunk_ids).rebased(bench.project)
 

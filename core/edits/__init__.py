@@ -2,7 +2,7 @@
 
 from .edit import Edit, delete_file, move_file, replace_text, write_file
 from .outcome import AlreadyApplied, Candidate, Placed, Staging, Unplaced
-from .reply import MAX_REPLY_BYTES, decode_reply, parse_reply
+from .reply import MAX_REPLY_BYTES, decode_reply, parse_reply, require_edits
 from .staging import place_at, stage
 from .syntax import SyntaxProblem, syntax_error
 
@@ -21,6 +21,7 @@ __all__ = [
     "parse_reply",
     "place_at",
     "replace_text",
+    "require_edits",
     "stage",
     "syntax_error",
     "write_file",

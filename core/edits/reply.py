@@ -17,10 +17,6 @@ from .formats.unified import read_unified
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_REPLY_LINES = 250_000
 MAX_EDITS = 10_000
-NO_EDITS = (
-    "No edit was found in the reply.",
-    "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path.",
-)
 _MAX_MENTIONS = 10
 _HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?([A-Z_]+)\b""")
 # A model drafts edits there that it goes on to discard.
@@ -63,6 +59,14 @@ def parse_reply(text: str) -> list[Edit]:
             cursor.previous = found[-1].path if isinstance(found[-1], Patch | Readings) else ""
             cursor.mentions = cursor.mentions if not found[-1].path else [found[-1].path]
     return _without_illustrations(edits)
+
+
+def require_edits(text: str) -> list[Edit]:
+    """For a reply that a person hands us, which is meant to hold some."""
+    if edits := parse_reply(text):
+        return edits
+    hint = "An edit is a diff, a SEARCH/REPLACE block, or a whole file in a code block under its path."
+    raise UserError("No edit was found in the reply.", hint)
 
 
 def _check_size(size: int, lines: int = 0) -> None:

@@ -24,8 +24,7 @@ async def take_turn(bench: Workbench, mode: str, text: str) -> None:
         try:
             ending = await agent.wait()
         finally:
-            agent.cancel()
-            await agent.wait()
+            await agent.stop()
     if ending.outcome == "needs_clarification":
         raise Unclear(next(event for event in reversed(bench.session.events) if isinstance(event, Asked)).questions)
     if ending.outcome != "done":

@@ -1,16 +1,17 @@
 """Everything that is proposed and not yet written, as one immutable value."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..edits import Staging, Unplaced
+from ..edits import Edit, Staging, Unplaced, stage
 from ..errors import UserError
 from ..files import File, FilesDict, FileView
 from .change import Change
 from .flags import with_flags
 from .hunk import Decision, Hunk
 from .merge import rebase
+from .view import Snapshot
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Proposal:
                 if hunk.id == hunk_id:
                     return change, hunk
         raise UserError("That hunk has changed since it was shown.", "Look at it again.")
+
+    def require(self, ids: Collection[str]) -> None:
+        """Raises UserError unless each of these hunks is here."""
+        for unknown in set(ids) - {hunk.id for hunk in self.hunks}:
+            self.find(unknown)
 
     def stage(self, staging: Staging, read_base: Callable[[str], File | None]) -> "Proposal":
         """With new contents laid over it. `read_base` gives a file as it was when the edits were placed."""
@@ -151,3 +157,10 @@ class Proposal:
 
     def _with(self, changes: Iterable[Change]) -> "Proposal":
         return replace(self, changes=tuple(sorted((c for c in changes if c.hunks), key=lambda change: change.path)))
+
+
+def propose(edits: Sequence[Edit], view: FileView) -> tuple[Staging, Proposal]:
+    """What became of each edit, and the hunks that they make, outside any session."""
+    files = Snapshot(view)
+    staging = stage(edits, files)
+    return staging, Proposal().stage(staging, files.read)

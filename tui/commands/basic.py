@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.edits import MAX_REPLY_BYTES, Edit, decode_reply, parse_reply
-from ...core.edits.reply import NO_EDITS
+from ...core.edits import MAX_REPLY_BYTES, Edit, decode_reply, require_edits
 from ...core.errors import UserError
 from ...core.files.selection import save_selection
 from ...core.llm.gateway import Gateway
@@ -55,12 +54,10 @@ async def apply(app: "WorkbenchApp", argument: str) -> None:
     else:
         reply = await AskPaste("Apply a reply", "Paste the model's whole answer here.").answer(app)
     if reply is not None:
-        review_edits(app, parse_reply(reply))
+        review_edits(app, require_edits(reply))
 
 
 def review_edits(app: "WorkbenchApp", edits: Sequence[Edit]) -> None:
-    if not edits:
-        raise UserError(*NO_EDITS)
     bench = app.desk.bench
     bench.review.stage_pasted(edits, bench.session.state.selection)
     if not bench.review.proposal:
