@@ -50,12 +50,16 @@ def take_tour(node: DOMNode) -> None:
         subprocess.call([sys.executable, "-P", "-m", f"{__package__}.demo"])
 
 
+def clipboards() -> list[list[str]]:
+    """The commands that could copy here, if they are installed. The best comes first."""
+    return [command for needs, command in _CLIPBOARDS if not needs or needs in os.environ]
+
+
 def copy(text: str) -> bool:
     """Whether a clipboard program took it."""
-    for needs, command in _CLIPBOARDS:
-        if not needs or needs in os.environ:
-            with suppress(OSError, subprocess.SubprocessError):
-                data, quiet = text.encode(errors="replace"), subprocess.DEVNULL
-                subprocess.run(command, input=data, stdout=quiet, stderr=quiet, timeout=3, check=True)
-                return True
+    for command in clipboards():
+        with suppress(OSError, subprocess.SubprocessError):
+            data, quiet = text.encode(errors="replace"), subprocess.DEVNULL
+            subprocess.run(command, input=data, stdout=quiet, stderr=quiet, timeout=3, check=True)
+            return True
     return False
