@@ -69,6 +69,10 @@ class Draft:
     def move(self, file: File, to: str) -> None:
         self.put(to, replace(file, path=to))
         self.put(file.path, None)
+        self._landings = [
+            replace(each, placed=replace(each.placed, path=to)) if each.placed.path == file.path else each
+            for each in self._landings
+        ]
         self.moved[next((old for old, new in self.moved.items() if new == file.path), file.path)] = to
 
     def record(self, path: str, verdict: Verdict) -> None:

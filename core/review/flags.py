@@ -46,7 +46,10 @@ def _lenient(change: Change, placed: Iterable[Placed]) -> Iterator[Finding]:
     for edit in placed:
         if edit.lenient and edit.strategy != BY_HAND and edit.path == change.path:
             flag = Flag("lenient", f"Placed leniently ({edit.strategy}).")
-            yield from ((hunk, flag) for hunk, a, b in ranges if hunk.whole or (a <= edit.end and edit.start <= b))
+            # Among equal lines, the diff may show the change some way from where it was made.
+            gaps = [(hunk, max(start - edit.end, edit.start - end, 0)) for hunk, start, end in ranges]
+            least = min((gap for _, gap in gaps), default=0)
+            yield from ((hunk, flag) for hunk, gap in gaps if gap == least)
 
 
 def _syntax(change: Change) -> Iterator[Finding]:

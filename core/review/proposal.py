@@ -73,8 +73,9 @@ class Proposal:
             if old in pairs and new in pairs and base[old] and not staged[old] and staged[new] and not base[new]:
                 pairs[new] = (pairs.pop(old)[0], staged[new])
         earlier = {change.path: change.hunks for change in touched}
+        carried = {new: earlier[old] for new, old in staging.renames.items() if old in earlier} | earlier
         fresh = [
-            with_flags(Change.between(before, after, earlier.get(path, ())), staging.placed)
+            with_flags(Change.between(before, after, carried.get(path, ())), staging.placed)
             for path, (before, after) in pairs.items()
             if before != after
         ]

@@ -8,8 +8,14 @@ from random import Random
 
 import pytest
 from edits.damage import Case, joined, margin
-from edits.helpers import applied, block, refused, staged, text
+from edits.helpers import Memory, applied, block, refused, staged, text
 from rapidfuzz.fuzz import ratio
+
+from agent_tui.cli.main import main, parser_for
+from agent_tui.cli.run import run
+from agent_tui.core.edits import parse_reply
+from agent_tui.core.review.proposal import Proposal
+from support.reviewing import open_review
 
 EXPORT = text("""
     def export_orders(path):
@@ -67,3 +73,40 @@ def test_no_edit_lands_in_a_twin_whose_code_differs_from_the_quote(module):
                 assert not staged(case.reply(), {"a.py": joined(twin)}).files, case.reply()
                 tried += 1
     assert tried
+
+
+LONGER = {"a.py": TWIN["a.py"].replace(WRITER, f"        stream.write(BOM)\n{WRITER}")}
+LENIENT = block(OPEN + WRITER + WRITE, OPEN + WRITER + "        writer.writerows(sorted(rows))\n", "a.py")
+MOVE = "diff --git a/a.py b/b.py\nrename from a.py\nrename to b.py\n"
+FURTHER = block("        writer.writerows(sorted(rows))\n", "        writer.writerows(set(rows))\n", "a.py")
+
+
+@pytest.mark.parametrize("then", ["", MOVE, FURTHER], ids=["nothing", "moved", "edited"])
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_lenient_landing_in_a_twin_stays_flagged(workspace, then, apart):
+    workspace.write("a.py", LONGER["a.py"])
+    _, review = open_review(workspace.project)
+    for reply in (LENIENT, then) if apart else (LENIENT + then,):
+        assert not review.stage(parse_reply(reply)).unplaced
+    assert [hunk.has("lenient") for hunk in review.proposal.hunks] == [True]
+
+
+def test_a_lenient_edit_is_flagged_though_the_diff_shows_it_further_down():
+    files = {"a.py": "start(order)\n" + "step(order)\n" * 9 + "stop(order)\n"}
+    staging = staged(block("start(order);\nstep(order)\n", "start(order);\n", "a.py"), files)
+    assert [hunk.has("lenient") for hunk in Proposal().stage(staging, Memory(files).read).hunks] == [True]
+
+
+@pytest.mark.parametrize("command", [["apply", "reply.md"], ["run", "--yes", "Go"]], ids=" ".join)
+async def test_writing_unseen_warns_of_a_lenient_landing(workspace, server, gateway, monkeypatch, capsys, command):
+    workspace.write("a.py", LONGER["a.py"])
+    workspace.write("reply.md", LENIENT)
+    monkeypatch.chdir(workspace.root)
+    if command[0] == "apply":
+        main(command)
+    else:
+        server.script(LENIENT)
+        options = parser_for("run").parse_args([*command[1:], "--model", "openai/scripted", "--api-base", server.url])
+        await run(options, "Go", gateway)
+    assert "sorted(rows)" in workspace.read("a.py")
+    assert "! a.py:6: Placed leniently (context differs)." in capsys.readouterr().err
