@@ -18,6 +18,7 @@ from .pipe import Answer, Cancel, Failed, Ping, Question, decode, encode
 
 _LOG_LIMIT = 1_000_000
 _SILENT_SECONDS = 45.0
+_STARTING_SECONDS = 300.0  # On a busy machine it is the last to get its turn.
 
 
 class Connection:
@@ -66,7 +67,7 @@ class Connection:
         pinged_at = None
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_SILENT_SECONDS):
+                async with asyncio.timeout(_SILENT_SECONDS if self._answers else _STARTING_SECONDS):
                     return await inbox.get()
             if pinged_at == self._answers:
                 self._process.kill()
