@@ -175,6 +175,10 @@ class WorkbenchApp(Reporting, App[None]):
         self._call_back("A question waits for you.")
         return await self._approvals.ask(question, details)
 
+    def on_approval_bar_changed(self) -> None:
+        self.status_bar.urgent = (("allow", "allow"), ("refuse", "refuse")) if self._approvals.waits else ()
+        self.status_bar.refresh()
+
     def _call_back(self, words: str) -> None:
         if self.desk.bench.settings.notify and time.monotonic() - self._turn_began >= attention.LONG_TURN:
             self.attempt(attention.call_for_attention, self, words)

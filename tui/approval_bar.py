@@ -5,6 +5,7 @@ import asyncio
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.message import Message
 from textual.widgets import Static
 
 from ..core.text import visible
@@ -12,6 +13,9 @@ from .keys import key_for
 
 
 class ApprovalBar(VerticalScroll, can_focus=False):
+    class Changed(Message):
+        """A question has come or gone."""
+
     def __init__(self) -> None:
         super().__init__()
         self._one_at_a_time = asyncio.Lock()
@@ -32,10 +36,12 @@ class ApprovalBar(VerticalScroll, can_focus=False):
             self.border_title = Text(visible(question))
             self.border_subtitle = Text(f"{key_for('allow')} allows · {key_for('refuse')} refuses")
             self.display = True
+            self.post_message(self.Changed())
             try:
                 return await self._answer
             finally:
                 self.display = False
+                self.post_message(self.Changed())
 
     def answer(self, allowed: bool) -> None:
         if self._answer and self.waits:

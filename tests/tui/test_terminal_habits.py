@@ -89,3 +89,12 @@ def test_no_color_leaves_only_greys(terminal, shop, tmp_path, monkeypatch):
     terminal.wait_for("✓ accepted")
     colours = set(re.findall(r"[34]8;2;(\d+);(\d+);(\d+)", terminal.screen(colours=True)))
     assert colours and all(red == green == blue for red, green, blue in colours)
+
+
+async def test_a_review_is_done_by_mouse_alone_on_a_small_screen(launch, shop):
+    async with launch(size=(80, 24), reply=shop.reply) as screen:
+        for word in ("y accept", "n reject", "Esc chat", "^R review", "w write"):
+            await screen.sees(word)
+            await screen.pilot.click(offset=(screen.text.split("\n")[-1].index(word), 23))
+        await screen.sees("Wrote 1 hunk")
+    assert shop.read("shop/tax.py") == shop.tax.replace("round(net", "half_up(net")

@@ -38,7 +38,7 @@ class ChatPane(Pane):
         Binding("ctrl+o", "details", "Open or close tool calls and reasoning", id="chat.details"),
         Binding("ctrl+g", "compose_outside", "Write the message in $EDITOR", id="chat.editor"),
     ]
-    HINTS = (("review", "review"), ("files", "files"), ("palette", "commands"))
+    HINTS = (("review", "review"), ("files", "files"), ("palette", "commands"), ("log", "log"))
 
     def __init__(self, suggest: Callable[[str], list[Suggestion]]) -> None:
         super().__init__(id="chat")

@@ -26,7 +26,7 @@ async def context(app: "WorkbenchApp", _: str) -> None:
     whole = latest.context_window or latest.estimated_tokens
     parts = latest.parts | ({"free": max(whole - latest.estimated_tokens, 0)} if latest.context_window else {})
     bars = (
-        f"{name:<21}{thousands(tokens):>6}  {('░' if name == 'free' else '█') * -(-_BAR * tokens // max(whole, 1))}"
+        f"{name:<21}{thousands(tokens):>6}  {('·' if name == 'free' else '▆') * -(-_BAR * tokens // max(whole, 1))}"
         for name, tokens in parts.items()
     )
     note = "\n".join([*bars, "", "Estimated. /compact replaces the messages by a summary."])

@@ -37,10 +37,11 @@ class Help(Dialog[None]):
                         Text(key_for(name), palette.primary), Text(binding.description), Text(name, palette.faint)
                     )
             table.add_row()
-        table.add_row(Text("Commands", "bold"))
+        commands = Table.grid(padding=(0, 2))
+        commands.add_row(Text("Commands", "bold"))
         for usage, summary in self._commands.items():
-            table.add_row(Text(usage, palette.primary), Text(summary))
+            commands.add_row(Text(usage, palette.primary), Text(summary))
         rebinding = Text(
             '\nTo rebind a key, put its grey name in your settings: [keys] "review.accept" = "z"', palette.muted
         )
-        yield VerticalScroll(Static(table), Static(rebinding))
+        yield VerticalScroll(Static(table), Static(commands), Static(rebinding))

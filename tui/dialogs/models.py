@@ -24,7 +24,7 @@ _PROVIDERS = {
     "groq": "Groq",
     "xai": "xAI",
 }
-_WELCOME = "The model proposes, and you decide: nothing is written until you accept it.\nWhich model shall it be?"
+_WELCOME = "The model proposes, and nothing is written until you accept it.\nWhich model shall it be?"
 
 Chosen = tuple[str, str | None]
 """A model's name and its server's address."""
@@ -34,7 +34,7 @@ async def pick_model(node: DOMNode, gateway: Gateway, *, first_run: bool) -> Cho
     ways = [Choice(name, label, "its key is at hand") for name, label in _PROVIDERS.items() if has_key(name)]
     ways += [Choice("key", "Enter an API key…"), Choice("local", "A local server…", "Ollama, llama.cpp, vLLM")]
     ways += [Choice("tour", "Take the tour first", "two minutes, with no key and no network")] * first_run
-    ways += [Choice("", "Not now", "/apply reviews a reply from any chat, with no model")] * first_run
+    ways += [Choice("", "Not now", "/apply reviews a reply from any chat")] * first_run
     title, note = ("Welcome to agent-tui", _WELCOME) if first_run else ("Choose a model", "")
     while (way := await Picker(title, ways, note).answer(node)) == "tour":
         take_tour(node)

@@ -15,6 +15,7 @@ from ..reporting import app_of
 from .dialog import Answer, Dialog
 
 _SHOWN = 200
+_LABEL_COLUMN = 36
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Picker(Dialog[Answer]):
             yield self._preview
 
     def on_mount(self) -> None:
+        self._list.styles.height = max(
+            min(len(self._choices) + bool(self._typed), app_of(self).size.height // 3 + 2), 1
+        )
         self._narrow("")
 
     def on_input_changed(self, message: Input.Changed) -> None:
@@ -80,6 +84,8 @@ class Picker(Dialog[Answer]):
         if self._typed and query and not any(choice.label == query for choice in self._shown):
             self._shown.append(self._typed(query))
         muted = palette_of(app_of(self).theme).muted
-        self._list.set_options(Text.assemble(plain(c.label), (f"  {plain(c.note)}", muted)) for c in self._shown)
+        column = min(max((len(choice.label) for choice in self._shown if choice.note), default=0), _LABEL_COLUMN)
+        rows = (Text.assemble(plain(c.label).ljust(column), (f"  {plain(c.note)}", muted)) for c in self._shown)
+        self._list.set_options(rows)
         self._list.highlighted = 0 if self._shown else None
         self._preview.update(Text(plain(self._shown[0].preview) if self._shown else "Nothing matches."))

@@ -48,7 +48,7 @@ class Preview(Canvas, can_focus=True):
 
     def row(self, index: int) -> Strip:
         if index >= len(self._lines):
-            return line(Text(f" {self._remark}" if index == 0 else "", self.palette.muted), self.columns)
+            return self.advice("" if self._lines else self._remark, index, margin=1)
         text = self._passage.text(index)
         text.expand_tabs(TAB)
         marked = index + 1 == self._marked

@@ -28,7 +28,13 @@ class RunLogPane(Pane):
         Binding("x", "stop", "Stop the command", id="log.stop"),
         Binding("r", "repeat", "Run the command again", id="log.repeat"),
     ]
-    HINTS = (("log.open", "open"), ("log.previous", "up"), ("log.search", "search"), ("log.stop", "stop"))
+    HINTS = (
+        ("log.open", "open"),
+        ("back", "chat"),
+        ("log.previous", "up"),
+        ("log.search", "search"),
+        ("log.stop", "stop"),
+    )
 
     def compose(self) -> ComposeResult:
         self._feed = Feed("Each step is listed here, with its time and outcome.")
