@@ -1,5 +1,8 @@
+from contextlib import nullcontext
+
 import pytest
 
+from agent_tui.core.running.runner import RunnerUnavailable
 from agent_tui.core.session.events import CommandStarted, ToolFinished
 from support.model_server import Say, call
 
@@ -85,3 +88,14 @@ async def test_one_long_line_of_binary_output_keeps_its_two_ends(turn, server):
     await turn(runs(r"printf 'first\377'; head -c 3000000 /dev/zero; printf '\377last'"), "Done")
     told = server.requests[-1]["messages"][-1]["content"]
     assert told.startswith("first") and told.endswith("last\n[exit 0.]") and len(told) < 9000 and "\0" not in told
+
+
+@pytest.mark.parametrize("answer", [True, False])
+async def test_where_no_sandbox_works_the_host_is_used_only_after_a_yes(open_bench, tmp_path, monkeypatch, answer):
+    (tmp_path / "sh").symlink_to("/bin/sh")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    bench, asked = open_bench(), []
+    bench.approve = answering(answer, asked)
+    with nullcontext() if answer else pytest.raises(RunnerUnavailable):
+        assert (await bench.sandbox.open()).name == "none"
+    assert asked == ["bwrap is not installed."]

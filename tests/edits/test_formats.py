@@ -28,6 +28,7 @@ REPLIES = {
     "fenced diff": f"Like this:\n\n```diff\n{DIFF}```\n\n- The rate is lower now.\n",
     "diff before prose": f"{DIFF}\nThis lowers the rate.\n- It is safe.\n",
     "diff with wrong numbers": f"{HEADER}@@ -70,9 +81,2 @@\n{HUNK}",
+    "diff with counts that are too small": f"{HEADER}@@ -1 +1 @@\n{HUNK}",
     "diff without numbers": f"{HEADER}@@ ... @@\n{HUNK}",
     "diff without a hunk header": f"```diff\n{HEADER}{HUNK}```\n",
     "diff with a blank line under its header": f"```diff\n{HEADER}\n{HUNK}```\n",
@@ -243,3 +244,9 @@ def test_fences_nest_and_a_path_inside_one_names_nothing(fence):
         ```
         """)
     assert applied(f"README.md\n{fence}markdown\n{content}{fence}\n\nThat is all.\n", FILES) == {"README.md": content}
+
+
+def test_a_path_that_git_quoted_is_unquoted():
+    name = r"gr\303\266\303\237e \"1\".js"
+    reply = f'diff --git "a/{name}" "b/{name}"\n--- "a/{name}"\n+++ "b/{name}"\n@@ -1,3 +1,3 @@\n{HUNK}'
+    assert applied(reply, FILES | {'größe "1".js': BEFORE}) == {'größe "1".js': AFTER}

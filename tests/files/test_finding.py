@@ -1,3 +1,7 @@
+import os
+import sys
+
+import psutil
 import pytest
 
 from agent_tui.core.files.search import search_files
@@ -46,3 +50,18 @@ def test_git_marks(workspace):
     workspace.write("changed.txt", "x")
     workspace.write("new/café.txt", "")
     assert status_marks(workspace.root) == {"changed.txt": "M", "new/café.txt": "?"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac refuses such names")
+async def test_a_name_that_is_not_utf8_is_passed_over(project, workspace):
+    workspace.write(os.fsdecode(b"caf\xe9.txt"), "needle\n")
+    assert project.paths() == VISIBLE
+    assert len(await search_files(project, "needle", staged={})) == 3
+
+
+def test_asking_git_leaves_no_file_open(workspace):
+    workspace.commit()
+    before = psutil.Process().num_fds()
+    for _ in range(20):
+        status_marks(workspace.root)
+    assert psutil.Process().num_fds() < before + 10

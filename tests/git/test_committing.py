@@ -81,10 +81,11 @@ def test_line_endings_follow_the_repositorys_attributes(workspace, commit_ours):
 
 @pytest.mark.parametrize(
     ("command", "message"),
-    [(("switch", "--detach"), "git switch -c"), (("update-ref", "MERGE_HEAD", "HEAD"), "merge is in progress")],
+    [("switch --detach", "git switch -c"), ("merge --no-ff --no-commit topic", "merge is in progress")],
 )
 def test_an_odd_state_gets_a_next_step(workspace, commit_ours, command, message):
-    workspace.git(*command)
+    workspace.git("branch", "topic", workspace.git("commit-tree", "-p", "HEAD", "-m", "On", "HEAD:").strip())
+    workspace.git(*command.split())
     with pytest.raises(UserError, match=message):
         commit_ours(write_file("new.txt", "new\n"))
 

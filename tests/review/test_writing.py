@@ -221,3 +221,16 @@ def test_a_file_edited_after_a_crash_is_not_rolled_back(workspace):
     session, _ = open_review(workspace.project)
     assert workspace.read("a.txt") == mine
     assert "left alone: a.txt" in session.events[0].text
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_KEPT_ENTRIES", 2), ("_KEPT_BYTES", 2000)])
+def test_the_journal_keeps_only_the_latest_writes_and_only_their_files(
+    workspace, review, home, monkeypatch, limit, value
+):
+    monkeypatch.setattr(f"agent_tui.memory.journal.{limit}", value)
+    workspace.write("untouched.txt", "x" * 100_000)
+    for number in (3, 10, 20, 25):
+        write_all(review, replace_text("a.txt", f"line {number}\n", f"LINE {number}\n"))
+    assert [entry.stat().st_size < 2000 for entry in home.rglob("*-write.json")] == [True, True]
+    review.take_back("undo")
+    assert workspace.read("a.txt") == shout(LINES, 3, 10, 20)

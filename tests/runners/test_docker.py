@@ -2,6 +2,7 @@ import asyncio
 import io
 import os
 import tarfile
+from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -55,3 +56,32 @@ def test_an_archive_writes_nothing_outside_its_folder(tmp_path):
     fetch(engine, "container", Path("/shop"), tmp_path / "view", tmp_path)
     assert (tmp_path / "view/fine").exists()
     assert not list((tmp_path / "outside").iterdir())
+
+
+@pytest.mark.slow
+@mounted
+async def test_an_engine_at_a_network_address_is_sent_the_view_and_may_drop_idle_connections(
+    open_shell, kind, monkeypatch
+):
+    socket, clients = os.environ["DOCKER_HOST"].removeprefix("unix://"), []
+
+    async def copy(reader, writer):
+        with suppress(OSError), closing(writer):
+            while data := await reader.read(1 << 16):
+                writer.write(data)
+
+    async def relay(reader, writer):
+        clients.append(writer)
+        answers, questions = await asyncio.open_unix_connection(socket)
+        await asyncio.gather(copy(reader, questions), copy(answers, writer))
+
+    with closing(await asyncio.start_server(relay, "127.0.0.1", 0)) as listener:
+        monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{listener.sockets[0].getsockname()[1]}")
+        sh = await open_shell(kind)
+        for text in "12":
+            assert (await sh("cat a", {"a": text})).text == text
+            for client in clients:
+                client.close()
+                await client.wait_closed()
+        assert sh.runner.sends
+        await sh.runner.aclose()

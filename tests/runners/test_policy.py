@@ -142,3 +142,15 @@ async def test_installers_get_their_settings_without_logins(scene, sh, monkeypat
     expected = ("npm_config_registry=https://npm.invalid/", "PIP_INDEX_URL=https://pypi.invalid/", "granted")
     assert {*expected, "https_proxy=http://proxy.invalid:3128"} <= set(text.split())
     assert "invalid" not in (await sh("env")).text
+
+
+@pytest.mark.parametrize("how", ["bare", "overlay"])
+def test_nothing_can_ask_for_a_password_or_wait_in_a_pager_or_editor(scene, how, monkeypatch):
+    require("bwrap")
+    monkeypatch.setenv("GIT_PAGER", "less")
+    script = "test -t 0 && echo stdin; (: </dev/tty) 2>/dev/null && echo tty; echo $GIT_PAGER $GIT_EDITOR"
+    argv = [sys.executable, Path(__file__).with_name("as_user.py"), str(os.getuid()), how, script]
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard), os.fdopen(terminal) as stdin:
+        said = subprocess.check_output([require("setsid"), "-cw", *argv], cwd=scene.workspace.root, stdin=stdin)
+    assert said.split() == ([b"stdin", b"tty", b"less"] if how == "bare" else [b"cat", b"false"])

@@ -56,12 +56,14 @@ async def test_a_small_memory_limit_lets_runtimes_start(sh, line):
 
 
 @overlay
-async def test_git_reads_a_linked_worktree(workspace, tmp_path, kind):
+async def test_git_reads_a_linked_worktree_and_cannot_change_it(workspace, tmp_path, kind):
     workspace.commit()
     workspace.git("worktree", "add", "-q", tmp_path / "linked")
     runner, said = await open_runner("auto", Project(tmp_path / "linked"), Policy()), bytearray()
     await runner.run(Command(("git", "log", "--format=%s")), said.extend)
+    await runner.run(Command(("git", "branch", "theirs")), lambda _: None)
     await runner.aclose()
+    assert "theirs" not in workspace.git("branch")
     assert (runner.name, runner.overlay, said) == ("bubblewrap", True, b"Save\n")
 
 
@@ -96,3 +98,40 @@ async def test_auto_never_falls_back_to_the_host(workspace, tmp_path, monkeypatc
 async def test_the_home_folder_is_no_project(home):
     with pytest.raises(RunnerUnavailable, match="holds your home"):
         await open_runner("none", Project(home), Policy())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac always has Seatbelt")
+async def test_a_bubblewrap_that_the_system_blocks_is_explained(workspace, tmp_path, monkeypatch):
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(RunnerUnavailable, match=r"uid map.*AppArmor.*--sandbox docker"):
+        await open_runner("bubblewrap", workspace.project, Policy())
+
+
+@overlay
+async def test_a_conda_environment_is_readable(sh, home, monkeypatch):
+    for folder in ("bin", "conda-meta"):
+        (home / "envs/shop" / folder).mkdir(parents=True)
+    (library := home / "envs/shop/library").write_text("found")
+    monkeypatch.setenv("PATH", f"{home}/envs/shop/bin:{os.environ['PATH']}")
+    assert (await sh(f"cat {library}")).text == "found"
+
+
+@overlay
+async def test_a_granted_cache_outlasts_the_session(open_shell, kind, home, monkeypatch):
+    (home / "cache").mkdir()
+    monkeypatch.setenv("GOCACHE", str(home / "cache"))
+    for expected in ("x\n", "x\nx\n"):
+        sh = await open_shell(kind, writable=("~/cache",), variables=("GOCACHE",))
+        assert (await sh('echo x >> "$GOCACHE/a"; cat "$GOCACHE/a"')).text == expected
+
+
+@here
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac refuses such names")
+async def test_a_name_that_is_not_utf8_is_seen_by_commands_and_never_becomes_a_hunk(sh, workspace):
+    workspace.write(os.fsdecode(b"caf\xe9.txt"), "old\n")
+    ran = await sh(
+        "for name in caf*; do cat $name; cp $name new$name; cp $name copy; rm $name; done", collects_changes=True
+    )
+    assert (ran.text, list(ran.changed)) == ("old\n", ["copy"])
