@@ -1,45 +1,78 @@
 """`agent-tui apply`: a reply from any chat, straight into the files."""
 
-import json
 import os
 import sys
-from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from argparse import Namespace
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.edits import MAX_REPLY_BYTES, Staging, decode_reply, parse_reply, stage
-from ..core.edits.reply import NO_EDITS
-from ..core.errors import UserError
+from ..core.edits import MAX_REPLY_BYTES, Staging, Unplaced, decode_reply, require_edits
+from ..core.errors import UsageError
 from ..core.review.patch import unified_diff
-from ..core.review.proposal import Proposal
-from ..core.review.view import Snapshot
+from ..core.review.proposal import Proposal, propose
 from ..core.review.writer import Writer
 from ..core.text import count
 from ..core.user_files import read_bytes, read_stdin
 from ..memory.journal import DiskJournal
-from .options import current_project
-from .output import print_diff, progress, result
+from .options import add_json_flag, current_project
+from .output import print_diff, print_json, progress, result
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui apply reply.md              all of its edits, or none
-  pbpaste | agent-tui apply --review    go through them hunk by hunk
-  agent-tui apply --dry-run fix.patch   print the diff only"""
+  agent-tui apply reply.md              # all of its edits, or none
+  pbpaste | agent-tui apply --review    # go through them hunk by hunk
+  agent-tui apply --dry-run fix.patch   # only print the diff"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", nargs="?", default="-", help="the reply (default: stdin)")
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    change: str
+
+
+@dataclass(frozen=True)
+class PlacedEdit:
+    path: str
+    strategy: str
+    lenient: bool
+
+
+@dataclass(frozen=True)
+class FlaggedHunk:
+    place: str
+    kind: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `--json` prints."""
+
+    written: bool
+    files: list[ChangedFile]
+    placed: list[PlacedEdit]
+    already_applied: list[str]
+    unplaced: tuple[Unplaced, ...]
+    flags: list[FlaggedHunk]
+    diff: str
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?", default="-", help="the reply, or - for stdin (default: stdin)"
+    )
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--dry-run", action="store_true", help="print the diff and write nothing")
     how.add_argument("--review", action="store_true", help="open the edits in the workbench's review")
     parser.add_argument("--partial", action="store_true", help="write the edits that fit even if others do not")
-    parser.add_argument("--json", action="store_true", help="print what became of each edit as JSON")
+    add_json_flag(parser, "what became of each edit")
 
 
 def main(options: Namespace) -> int:
+    if options.review and (options.json or options.partial):
+        raise UsageError("--review takes neither --json nor --partial.", "Leave one of them out.")
     project = current_project()
-    edits = parse_reply(decode_reply(_read(options.file)))
-    if not edits:
-        raise UserError(*NO_EDITS)
+    edits = require_edits(decode_reply(_read(options.file)))
     if options.review:
         from .app import open_workbench
 
@@ -48,14 +81,12 @@ def main(options: Namespace) -> int:
     writer = Writer(project, DiskJournal.of(project))
     if not options.dry_run and (recovered := writer.recover()):
         progress(f"! {recovered}")
-    files = Snapshot(project)
-    staging = stage(edits, files)
-    proposal = Proposal().stage(staging, files.read)
+    staging, proposal = propose(edits, project)
     writes = bool(proposal.changes) and not options.dry_run and (options.partial or not staging.unplaced)
     if writes:
         writer.write(proposal.changes)
     if options.json:
-        result(json.dumps(_report(staging, proposal, written=writes)) + "\n")
+        print_json(_report(staging, proposal, written=writes))
     else:
         _tell(staging, proposal, written=writes, dry_run=options.dry_run)
     return 1 if staging.unplaced else 0
@@ -75,17 +106,16 @@ def _take_the_terminal_back() -> None:
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), sys.stdin.fileno())
 
 
-def _report(staging: Staging, proposal: Proposal, *, written: bool) -> dict[str, object]:
-    return {
-        "version": 1,
-        "written": written,
-        "files": [{"path": change.path, "change": change.kind} for change in proposal.changes],
-        "placed": [{"path": e.path, "strategy": e.strategy, "lenient": e.lenient} for e in staging.placed],
-        "already_applied": [edit.path for edit in staging.already_applied],
-        "unplaced": [asdict(edit) for edit in staging.unplaced],
-        "flags": [{"place": hunk.place, **asdict(flag)} for hunk in proposal.hunks for flag in hunk.flags],
-        "diff": unified_diff(proposal.changes),
-    }
+def _report(staging: Staging, proposal: Proposal, *, written: bool) -> Report:
+    return Report(
+        written=written,
+        files=[ChangedFile(change.path, change.kind) for change in proposal.changes],
+        placed=[PlacedEdit(edit.path, edit.strategy, edit.lenient) for edit in staging.placed],
+        already_applied=[edit.path for edit in staging.already_applied],
+        unplaced=staging.unplaced,
+        flags=[FlaggedHunk(hunk.place, flag.kind, flag.note) for hunk in proposal.hunks for flag in hunk.flags],
+        diff=unified_diff(proposal.changes),
+    )
 
 
 def _tell(staging: Staging, proposal: Proposal, *, written: bool, dry_run: bool) -> None:

@@ -1,19 +1,18 @@
 """`agent-tui demo`: a tour that needs no key and no network."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from .app import require_terminal
-from .options import setting_flags
+from .options import add_setting_flags, setting_flags
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui demo                    review, test, write and undo, on a scratch project
+  agent-tui demo   # review, test, write and undo, on a scratch project
   agent-tui demo --sandbox docker"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--sandbox", metavar="NAME", help="auto, bubblewrap, docker, seatbelt, or none for no isolation"
-    )
+def add_arguments(parser: Parser) -> None:
+    add_setting_flags(parser, "sandbox")
 
 
 def main(options: Namespace) -> int:

@@ -1,31 +1,28 @@
 """`agent-tui exec`."""
 
 import asyncio
-from argparse import REMAINDER, ArgumentParser, Namespace
+from argparse import REMAINDER, Namespace
 from pathlib import Path
 
 from ..core.errors import UsageError
 from ..core.files import Project
 from ..core.running.choosing import open_runner
 from ..core.running.runner import Command, RunResult
-from ..core.settings import Settings, load_settings
-from .options import current_project
+from ..core.settings import Settings
+from .options import add_setting_flags, current_project, settings_for
 from .output import progress
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui exec -- pytest -x              the working tree is not written
-  agent-tui exec --timeout 30 -- make      exits with 137 if a limit stops it
-  agent-tui exec --network -- bash         look around in the sandbox"""
-
-_SETTINGS = ("timeout", "memory", "sandbox", "network")
+  agent-tui exec -- pytest -x           # the working tree is not written
+  agent-tui exec --timeout 30 -- make   # exits with 137 if a limit stops it
+  agent-tui exec --network -- bash      # look around in the sandbox"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--timeout", metavar="S", help="stop it after so many seconds")
-    parser.add_argument("--memory", metavar="MB", help="stop it when it uses more")
-    parser.add_argument("--sandbox", metavar="NAME", help="auto, bubblewrap, docker, seatbelt or none")
-    parser.add_argument("--network", action="store_true", default=None, help="let it use the network")
-    parser.add_argument("argv", nargs=REMAINDER, metavar="-- COMMAND", help="a program and its arguments")
+def add_arguments(parser: Parser) -> None:
+    add_setting_flags(parser, "timeout", "memory", "sandbox", "profile")
+    parser.add_argument("--network", action="store_true", default=None, help="let the command use the network")
+    parser.add_argument("argv", nargs=REMAINDER, metavar="CMD", help="a program and its arguments")
 
 
 def main(options: Namespace) -> int:
@@ -33,8 +30,7 @@ def main(options: Namespace) -> int:
     if not argv:
         raise UsageError("There is no command to run.", "Put it after --, as in: agent-tui exec -- pytest")
     project = current_project()
-    flags = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
-    settings = load_settings(project.root, flags).settings
+    settings = settings_for(project.root, options)
     folder = Path.cwd().relative_to(project.root).as_posix()
     command = Command(argv, folder=folder, limits=settings.limits(), network=settings.network, inherits_stdio=True)
     result = asyncio.run(_run(project, settings, command))

@@ -6,27 +6,21 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..core.errors import UserError
 from ..core.files import Project
 from ..core.llm.messages import Models
 from ..core.session import events
-from ..core.session.narration import Narrator, finding_text, questions_text
 from ..core.text import count, visible
 from ..core.workbench import Workbench
 from ..memory.disk import DiskMemory
-from .options import setting_flags
+from .live_line import live
+from .options import NEEDS_CLARIFICATION, settings_for
 from .output import discard_results, print_diff, progress, result
-
-if TYPE_CHECKING:
-    from ..core.settings import Settings
-
-_NEEDS_CLARIFICATION = 3
-_SHOWN_FINDINGS = 10
+from .reporter import Reporter
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ async def carry_out(request: Request, options: Namespace, models: Models) -> int
     from ..memory.retention import tidy
 
     project, memory = request.project, DiskMemory()
-    settings = _settings(project, options)
+    settings = settings_for(project.root, options)
     settings.model_spec()
     resumes = options.latest or options.resume
     log = memory.open(project, options.resume, fork=options.fork) if resumes else memory.create(project)
@@ -52,25 +46,12 @@ async def carry_out(request: Request, options: Namespace, models: Models) -> int
         bench.approve = ask_at_terminal
         mode = request.mode or _asking_mode(bench.session.events) or "improve"
         try:
-            return await _conclude(bench, await _turn(bench, request, mode, options), mode, options)
+            # Events that another program prints as they come would run into the line.
+            with nullcontext() if options.json else live.showing("Starting"):
+                return await _conclude(bench, await _turn(bench, request, mode, options), mode, options)
         finally:
             tidy(memory, settings, keep=bench.session.id)
             await report(settings, bench.session.events[bench.session.restored :])
-
-
-def _settings(project: Project, options: Namespace) -> "Settings":
-    from ..core.running.choosing import require_runner
-    from ..core.settings import load_settings
-
-    loaded = load_settings(project.root, setting_flags(options))
-    if loaded.settings.sandbox != "auto":
-        require_runner(loaded.settings.sandbox)
-    profiles = loaded.untrusted.get("profiles", {})
-    ignored = [key for key in loaded.untrusted if key != "profiles"]
-    ignored += [f"profiles.{name}.{key}" for name, profile in profiles.items() for key in profile]
-    if ignored:
-        progress(f"! Ignoring {', '.join(ignored)} in .agent-tui.toml until you run agent-tui trust.")
-    return loaded.settings
 
 
 def _asking_mode(told: Sequence[events.Event]) -> str | None:
@@ -85,7 +66,7 @@ async def _turn(bench: Workbench, request: Request, mode: str, options: Namespac
     from ..core.agent.unattended import plan_and_follow
 
     agent, loop = Agent(bench), asyncio.get_running_loop()
-    report = _print_json if options.json else Reporter(answers=mode == "ask").tell
+    report = _print_event if options.json else Reporter(answers=mode == "ask").tell
 
     def tell(event: events.Event) -> None:
         try:
@@ -112,7 +93,7 @@ async def _conclude(bench: Workbench, ending: events.TurnEnded, mode: str, optio
         print_diff(bench.review.proposal.offered().changes)
     if ending.outcome == "needs_clarification":
         progress(f'Answer with: {_again(bench, "run ")} "…"')
-        return _NEEDS_CLARIFICATION
+        return NEEDS_CLARIFICATION
     if not read_only:
         return await _settle(bench, ending, options)
     if mode == "plan" and ending.outcome == "done" and (plan := latest_plan(bench.session.events)):
@@ -169,36 +150,17 @@ async def ask_at_terminal(question: str, details: str) -> bool:
     """Only someone at a terminal can say yes."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    # Nothing is left out, so that the yes is to the whole command.
-    progress(f"{visible(details)}\n{question} [y/N]")
     loop, typed = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(sys.stdin, typed.set)
     try:
-        await typed.wait()
+        with live.hidden():
+            # Nothing is left out, so that the yes is to the whole command.
+            progress(f"{visible(details)}\n{question} [y/N]")
+            await typed.wait()
     finally:
         loop.remove_reader(sys.stdin)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _print_json(event: events.Event) -> None:
+def _print_event(event: events.Event) -> None:
     result(events.encode(event).decode() + "\n")
-
-
-class Reporter:
-    def __init__(self, *, answers: bool) -> None:
-        self._narrator = Narrator()
-        self._answers = answers
-
-    def tell(self, event: events.Event) -> None:
-        if isinstance(event, events.Replied) and (text := event.message.text.strip()):
-            if self._answers and not event.message.tool_calls:
-                result(f"{text}\n")
-            else:
-                progress(text)
-        if isinstance(event, events.Asked):
-            progress(questions_text(event))
-        if step := self._narrator.tell(event):
-            progress(str(step))
-        if isinstance(event, events.Checked):
-            for finding in event.findings[:_SHOWN_FINDINGS]:
-                progress(f"    {finding_text(finding)}")

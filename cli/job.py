@@ -1,28 +1,35 @@
 """`agent-tui job open ID`: a job of the service, as a session of this project."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing
 
-from ..core.errors import UserError
+from ..core.errors import UsageError, UserError
 from ..core.files import Project
 from .app import open_workbench
 from .options import add_model_flags, current_project, setting_flags
 from .output import progress, result
+from .parser import Parser
 from .worker import add_database_flag, open_store, require_extra
 
-EXAMPLES = """
-  agent-tui job open 3f9c2a7be1d04c58   in your clone of the job's repository: review its change, or go on with it
-  agent-tui job copy 3f9c2a7be1d04c58   only make the session, and print its id"""
+_OPEN = """
+  agent-tui job open 3f9c2a7be1d04c58   # in your clone of its repository"""
+_COPY = """
+  agent-tui job copy 3f9c2a7be1d04c58"""
+EXAMPLES = _OPEN + _COPY
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", choices=("open", "copy"))
-    parser.add_argument("id", metavar="ID", help="the job's id")
-    add_database_flag(parser)
-    add_model_flags(parser)
+def add_arguments(parser: Parser) -> None:
+    opening = parser.add_action("open", "review its change in the workbench, or go on with it", _OPEN)
+    copying = parser.add_action("copy", "only make a session of it, and print the session's ID", _COPY)
+    for each in (opening, copying):
+        each.add_argument("id", metavar="ID", help="the job's ID")
+        add_database_flag(each)
+    add_model_flags(opening)
 
 
 def main(options: Namespace) -> int:
+    if not options.action:
+        raise UsageError("This needs open or copy.", "See agent-tui job --help.")
     require_extra()
     project = current_project()
     session_id = _copy(options, project)

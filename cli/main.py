@@ -1,37 +1,23 @@
-"""The `agent-tui` command. A subcommand's module is imported only when it is chosen."""
+"""The `agent-tui` command: from its arguments to its exit status."""
 
-import argparse
+import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from difflib import get_close_matches
-from importlib import import_module
 from pathlib import Path
 
 from ..core.errors import UsageError, UserError
+from .commands import COMMANDS, parser_for, suggest_command
 from .output import complain, discard_results
-
-COMMANDS = {
-    "demo": "Take a tour of the workbench. Needs no key and no network.",
-    "run": "Ask for a change without the screen, and print its diff.",
-    "new": "Generate a project, run it in the sandbox, and offer it for review.",
-    "apply": "Apply the edits in a model's reply. Needs no model and no git.",
-    "undo": "Take back this project's latest write.",
-    "exec": "Run a command in the sandbox, and pass on its output and exit status.",
-    "pr": "Go from a requirement to a tested pull request.",
-    "serve": "Serve the HTTP API for such jobs.",
-    "worker": "Work on the service's jobs, on any machine.",
-    "job": "Open a job of the service in the workbench.",
-    "mcp": "Offer the sandbox, the checks and the edit engine to other agents, over MCP.",
-    "trust": "Let this project's .agent-tui.toml set more than harmless things.",
-    "stats": "Show figures from your own sessions, and what telemetry would send.",
-    "sessions": "List, show, export, rewind or purge stored conversations.",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if "_ARGCOMPLETE" in os.environ:
+        from .completion import complete
+
+        complete()
     try:
-        status = _dispatch(arguments)
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
         return status
     except UserError as error:
@@ -49,26 +35,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
 
 
-def parser_for(name: str | None) -> argparse.ArgumentParser:
-    """The parser of a subcommand, or of the workbench itself."""
-    command = import_module(f".{name or 'app'}", __package__)
-    listing = "\n".join(f"  {each:<10}{summary}" for each, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
-        prog=f"agent-tui {name}" if name else "agent-tui",
-        description=COMMANDS[name] if name else "A coding agent for people who read what they merge.",
-        epilog=("" if name else f"commands:\n{listing}\n\n") + f"examples:{command.EXAMPLES}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    command.add_arguments(parser)
-    parser.set_defaults(main=command.main)
-    return parser
+def parse(arguments: Sequence[str]) -> Namespace:
+    first, *rest = arguments or [""]
+    if first in COMMANDS:
+        return parser_for(first).parse_args(rest)
+    if first.isalpha() and not Path(first).exists():
+        raise UsageError(f"{first} is neither a folder nor a command.", suggest_command(first))
+    try:
+        return parser_for(None).parse_args(arguments)
+    except UsageError:
+        for name in (word for word in rest if word in COMMANDS):
+            raise UsageError(f"{name} comes before any flag.", f"Start with: agent-tui {name}") from None
+        raise
 
 
-def _dispatch(arguments: list[str]) -> int:
-    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else None
-    if name is None and arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
-        for guess in get_close_matches(arguments[0], COMMANDS, 1):
-            raise UsageError(f"{arguments[0]} is neither a folder nor a command.", f"Did you mean {guess}?")
-    options = parser_for(name).parse_args(arguments)
+def _dispatch(arguments: Sequence[str]) -> int:
+    try:
+        options = parse(arguments)
+    except SystemExit:  # After --help or --version.
+        return 0
     return options.main(options)

@@ -1,6 +1,6 @@
 """`agent-tui new`: a project from a description."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,10 +14,11 @@ from .gateway import with_gateway
 from .headless import Request, carry_out
 from .options import add_model_flags, add_result_flags
 from .output import progress
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui new todo "A command-line to-do list in Python"   leave it pending for review
-  agent-tui new --yes todo                                   take the description from todo/prompt, and write"""
+  agent-tui new todo "A command-line to-do list in Python"
+  agent-tui new --yes todo   # read todo/prompt, and write the project"""
 
 # Editors add a suffix unasked, and Windows then hides it.
 _PROMPT_FILES = ("prompt", "prompt.txt", "prompt.md", "main_prompt")
@@ -25,9 +26,11 @@ _LITTER = ("desktop.ini", "thumbs.db")
 _MATERIAL = ("", ".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".db", ".pdf", ".png", ".jpg", ".svg")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new folder, or one that holds no code yet")
-    parser.add_argument("prompt", metavar="PROMPT", nargs="?", help="what to build, - for stdin; by default DIR/prompt")
+    parser.add_argument(
+        "prompt", metavar="PROMPT", nargs="?", help="what to build, or - for stdin (default: DIR/prompt)"
+    )
     add_result_flags(parser)
     add_model_flags(parser)
     parser.set_defaults(latest=False, resume=None)

@@ -1,6 +1,6 @@
 """`agent-tui run`: one request without the screen."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
@@ -10,21 +10,23 @@ from ..core.llm.messages import Models
 from ..core.user_files import read_argument
 from .gateway import with_gateway
 from .options import add_model_flags, add_result_flags, add_session_flags, check_session_flags, current_project
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui run "Round VAT half up"              print the diff and leave it pending
+  agent-tui run "Round VAT half up"   # print the diff and leave it pending
   agent-tui run --yes --file shop/tax.py "Add a docstring"
   agent-tui run -c --json "Now add a test" | jq .
   agent-tui run --mode ask "Where is VAT rounded?"
-  agent-tui run --mode plan "Add discount codes" && agent-tui run -c --mode follow_plan"""
+  agent-tui run --mode plan "Add discount codes"
+  agent-tui run -c --mode follow_plan"""
 
 _MODES = ("improve", "ask", "plan", "follow_plan", "heal", "generate")
 _IMPLIED_TASKS = {"heal": "Make the checks pass.", "follow_plan": "Carry out the plan."}
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", nargs="?", default="", help="what to do, or - to read it from stdin")
-    parser.add_argument("--mode", choices=_MODES, metavar="MODE", help=f"{', '.join(_MODES)}; by default the first")
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("task", metavar="TASK", nargs="?", default="", help="what to do, or - for stdin")
+    parser.add_argument("--mode", choices=_MODES, metavar="MODE", help=f"{', '.join(_MODES)} (default: improve)")
     add_result_flags(parser)
     parser.add_argument("--file", metavar="PATH", action="append", default=[], help="send this file too (repeatable)")
     add_session_flags(parser, picker=False)
@@ -34,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(options: Namespace) -> int:
     check_session_flags(options)
     if options.mode == "follow_plan" and not (options.latest or options.resume):
-        raise UsageError("--mode follow_plan needs the conversation that holds the plan.", "Add -c or --resume ID.")
+        raise UsageError("--mode follow_plan needs the session that holds the plan.", "Add -c or --resume ID.")
     task = read_argument(options.task, "The task")
     task = task if task.strip() else _IMPLIED_TASKS.get(options.mode)
     if not task:

@@ -1,22 +1,26 @@
 """`agent-tui serve`: the HTTP API, with a worker unless told otherwise."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from contextlib import closing
 
 from . import worker
 from .output import progress
+from .parser import Parser
 
 EXAMPLES = """
   agent-tui serve --allow-repo https://github.com/acme
-  agent-tui serve --allow-repo https://github.com/acme/shop --database postgresql://jobs@db.example/jobs --no-worker"""
+  agent-tui serve --allow-repo https://github.com/acme/shop --no-worker \\
+      --database postgresql://jobs@db.example/jobs"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     summary = "a repository that may be cloned, or an owner or folder of them (repeatable)"
-    parser.add_argument("--allow-repo", metavar="ADDRESS", action="append", default=[], help=summary)
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    parser.add_argument("--port", type=int, default=8002, help="0 takes a free one (default: %(default)s)")
+    parser.add_argument("--allow-repo", metavar="URL", action="append", default=[], help=summary)
+    parser.add_argument("--host", metavar="ADDRESS", default="127.0.0.1", help="where to listen (default: 127.0.0.1)")
+    parser.add_argument(
+        "--port", metavar="N", type=int, default=8002, help="the port; 0 takes a free one (default: 8002)"
+    )
     for flag, default, summary in (("--jobs", 4, "that each worker runs at once"), ("--queue", 100, "that may wait")):
         summary = f"jobs {summary} (default: {default})"
         parser.add_argument(flag, metavar="N", type=worker.positive, default=default, help=summary)

@@ -1,58 +1,65 @@
 """`agent-tui sessions`."""
 
-import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import datetime
+from argparse import Namespace
+from dataclasses import dataclass
 
 from ..core.errors import UsageError
 from ..core.session.events import encode
 from ..core.session.narration import transcript
 from ..core.text import count, plain
 from ..memory.disk import DiskMemory, StoredSession
-from .options import current_project
-from .output import progress, result
+from .options import add_json_flag, add_period_flags, current_project
+from .output import print_json, progress, result
+from .parser import Parser
 
-EXAMPLES = """
-  agent-tui sessions list --all --search "half up"
-  agent-tui sessions export > conversation.jsonl
-  agent-tui sessions purge --until 2026-01-01"""
+_LIST = """
+  agent-tui sessions list --all --search "half up\""""
+_SHOW = """
+  agent-tui sessions show | less"""
+_EXPORT = """
+  agent-tui sessions export > session.jsonl"""
+_REWIND = """
+  agent-tui sessions rewind --turn 2"""
+_PURGE = """
+  agent-tui sessions purge --until 2026-01-01 --yes"""
+EXAMPLES = _LIST + _SHOW + _EXPORT + _REWIND + _PURGE
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.set_defaults(act=_list, all=False, since=None, until=None, search="", json=False)
-    actions = parser.add_subparsers(metavar="list|show|export|rewind|purge")
-    listing = actions.add_parser("list", help="latest first")
-    listing.add_argument("--json", action="store_true", help="one object a line")
-    showing = actions.add_parser("show", help="one conversation as Markdown")
-    exporting = actions.add_parser("export", help="one conversation's events, one JSON object a line")
-    rewinding = actions.add_parser("rewind", help="undo the writes since a turn, and go back to it in a copy")
-    rewinding.add_argument("--turn", metavar="N", type=int, default=-1, help="from 1, or from the end as -1 (default)")
-    rewinding.add_argument("--only", choices=("chat", "files"), help="leave the other as it is")
-    rewinding.set_defaults(act=_rewind)
-    purging = actions.add_parser("purge", help="delete conversations for good")
-    purging.add_argument("id", metavar="ID", nargs="?", help="only this one")
-    purging.add_argument("--yes", action="store_true", help="delete them; without it they are only listed")
-    for each, act in ((listing, _list), (showing, _show), (exporting, _export), (purging, _purge)):
-        each.set_defaults(act=act)
+@dataclass(frozen=True)
+class Listed:
+    """What `list --json` prints."""
+
+    id: str
+    project: str
+    updated: str
+    title: str
+    unwritten_hunks: int
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.set_defaults(all=False, since=None, until=None, search="", json=False)
+    listing = parser.add_action("list", "list sessions, the latest first", _LIST)
+    showing = parser.add_action("show", "print a session as Markdown", _SHOW)
+    exporting = parser.add_action("export", "print a session's events as JSON, one a line", _EXPORT)
+    rewinding = parser.add_action("rewind", "undo the writes since a turn, and go back to it in a copy", _REWIND)
+    purging = parser.add_action("purge", "delete sessions for good", _PURGE)
     for each in (showing, exporting, rewinding):
-        each.add_argument("id", metavar="ID", nargs="?", help="default: this project's latest")
+        each.add_argument("id", metavar="ID", nargs="?", help="the session (default: this project's latest)")
+    purging.add_argument("id", metavar="ID", nargs="?", help="delete just this session, at once")
     for each in (listing, purging):
-        each.add_argument("--all", action="store_true", help="of every project")
-        each.add_argument("--since", metavar="DATE", type=date_argument, help="last used on or after it")
-        each.add_argument("--until", metavar="DATE", type=date_argument, help="last used before it")
-        each.add_argument("--search", metavar="TEXT", default="", help="whose messages hold these words")
+        add_period_flags(each, "those last used")
+        each.add_argument("--search", metavar="TEXT", default="", help="only those whose messages hold these words")
+    add_json_flag(listing, "one session a line")
+    summary = "count from 1, or back from -1 (default: -1)"
+    rewinding.add_argument("--turn", metavar="N", type=int, default=-1, help=summary)
+    rewinding.add_argument("--only", metavar="WHAT", choices=("chat", "files"), help="chat or files: rewind just that")
+    purging.add_argument("--yes", action="store_true", help="delete them; without it they are only listed")
 
 
 def main(options: Namespace) -> int:
-    options.act(DiskMemory(), options)
+    acts = {"list": _list, "show": _show, "export": _export, "rewind": _rewind, "purge": _purge}
+    acts[options.action or "list"](DiskMemory(), options)
     return 0
-
-
-def date_argument(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date such as 2026-03-31") from None
 
 
 def _chosen(memory: DiskMemory, options: Namespace) -> list[StoredSession]:
@@ -73,16 +80,18 @@ def _line(session: StoredSession, *, with_project: bool) -> str:
     return plain("  ".join(filter(None, parts))) + "\n"
 
 
-def _record(session: StoredSession) -> str:
-    summary = session.summary()
-    record = {"id": session.id, "project": str(session.project), "updated": session.updated.isoformat()}
-    return json.dumps({**record, "title": summary.title, "unwritten_hunks": summary.unwritten_hunks}) + "\n"
+def _listed(session: StoredSession) -> Listed:
+    summary, updated = session.summary(), session.updated.astimezone().isoformat()
+    return Listed(session.id, str(session.project), updated, summary.title, summary.unwritten_hunks)
 
 
 def _list(memory: DiskMemory, options: Namespace) -> None:
     sessions = _chosen(memory, options)
     for session in sessions:
-        result(_record(session) if options.json else _line(session, with_project=options.all))
+        if options.json:
+            print_json(_listed(session))
+        else:
+            result(_line(session, with_project=options.all))
     if not sessions:
         progress("No sessions." if options.all else "No sessions here. Add --all for every project's.")
 

@@ -1,10 +1,8 @@
 """`agent-tui stats`."""
 
-import json
 import math
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from ..core.errors import UserError
 from ..core.session.events import Event
@@ -12,21 +10,23 @@ from ..core.stats.figures import Figures, figures_of
 from ..core.stats.telemetry import destination, payload
 from ..memory.disk import DiskMemory
 from ..memory.session_log import read_events
-from .options import current_project
-from .output import progress, result
-from .sessions import date_argument
+from .options import add_json_flag, add_period_flags, current_project
+from .output import print_json, progress, result
+from .parser import Parser
 
 EXAMPLES = """
   agent-tui stats --all --since 2026-01-01
   agent-tui stats --telemetry"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="of every project")
-    parser.add_argument("--since", metavar="DATE", type=date_argument, help="what happened on or after it")
-    parser.add_argument("--until", metavar="DATE", type=date_argument, help="what happened before it")
-    parser.add_argument("--json", action="store_true", help="as one object")
-    parser.add_argument("--telemetry", action="store_true", help="print the report for the latest session; send none")
+def add_arguments(parser: Parser) -> None:
+    add_period_flags(parser, "what happened")
+    add_json_flag(parser, "the figures")
+    parser.add_argument(
+        "--telemetry",
+        action="store_true",
+        help="print what telemetry would send for the latest session",
+    )
 
 
 def main(options: Namespace) -> int:
@@ -35,7 +35,7 @@ def main(options: Namespace) -> int:
         return 0
     figures = figures_of(_sessions(options))
     if options.json:
-        result(json.dumps(asdict(figures)) + "\n")
+        print_json(figures)
     elif figures.sessions:
         result("".join(f"{label:<16}{value}\n" for label, value in _rows(figures).items()))
     else:

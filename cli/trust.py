@@ -1,18 +1,19 @@
 """`agent-tui trust`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ..core.settings.load import guarded_settings, project_file
 from ..core.settings.trust import describe, revoke, trust
 from .options import current_project
 from .output import result
+from .parser import Parser
 
 EXAMPLES = """
-  agent-tui trust --show     what the project asks for
-  agent-tui trust            allow exactly that; a later change needs your yes again"""
+  agent-tui trust --show   # what the project asks for
+  agent-tui trust          # allow exactly that, until it changes"""
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--show", action="store_true", help="print the settings that need trust, and allow nothing")
     what.add_argument("--revoke", action="store_true", help="take your yes back")

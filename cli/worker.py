@@ -1,26 +1,28 @@
 """`agent-tui worker`, and what `serve` and `job` share with it."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from ..core.errors import UsageError
 from ..core.folders import config_folder
-from .options import add_model_flags, setting_flags
+from .options import add_model_flags, settings_for
+from .parser import Parser
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
     from ..service.store import Store
 
 EXAMPLES = """
-  agent-tui worker --database postgresql://jobs@db.example/jobs --model anthropic/claude-sonnet-4-5"""
+  agent-tui worker --database postgresql://jobs@db.example/jobs \\
+      --model anthropic/claude-sonnet-4-5"""
 
 _EXTRA = ("dbos", "fastapi", "prometheus_client", "sqlalchemy", "uvicorn")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     add_database_flag(parser)
     summary = "a worker that is silent for so long loses its jobs to another (default: 30)"
     parser.add_argument("--lease", metavar="SECONDS", type=positive, default=30, help=summary)
@@ -41,8 +43,8 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def add_database_flag(parser: ArgumentParser) -> None:
-    summary = "postgresql://… or sqlite:///… (default: AGENT_TUI_DATABASE, or SQLite in the data folder)"
+def add_database_flag(parser: Parser) -> None:
+    summary = "a postgresql:// or sqlite:/// address (default: AGENT_TUI_DATABASE, or SQLite in the data folder)"
     parser.add_argument("--database", metavar="URL", help=summary)
 
 
@@ -54,7 +56,10 @@ def positive(text: str) -> int:
 
 def require_extra() -> None:
     if not all(map(find_spec, _EXTRA)):
-        raise UsageError("The service is not installed.", "In agent-tui's checkout, run: pip install '.[service]'")
+        raise UsageError(
+            "The service is not installed.",
+            "In the checkout, run pip install '.[service]', or the same with pipx or uv tool.",
+        )
 
 
 def open_store(options: Namespace) -> "Store":
@@ -65,9 +70,7 @@ def open_store(options: Namespace) -> "Store":
 
 def service_settings(options: Namespace) -> "Settings":
     """The user's own: the folder that the service starts in is not the project of any job."""
-    from ..core.settings import load_settings
-
-    return load_settings(config_folder(), setting_flags(options)).settings
+    return settings_for(config_folder(), options)
 
 
 def log_to_stderr() -> None:
