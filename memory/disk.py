@@ -64,6 +64,8 @@ class DiskMemory:
         self.folder = folder or data_folder()
 
     def create(self, project: Project) -> DiskLog:
+        if (shown := os.fsencode(project.root).decode(errors="replace")) != str(project.root):
+            raise UserError(f"The path {shown} is not read as UTF-8.", "Rename the folder, or set LC_ALL=C.UTF-8.")
         name = f"{time.strftime('%y%m%d')}-{os.urandom(3).hex()}"
         return DiskLog(self._home_of(project) / "sessions" / name, project.root)
 

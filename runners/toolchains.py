@@ -55,8 +55,11 @@ def toolchains(root: Path) -> list[Path]:
 
 
 def git_folders(root: Path) -> list[Path]:
-    """Those of a linked worktree, which lie outside it, if they agree that it is theirs."""
+    """Those of a linked worktree or a submodule, which lie outside it, if they agree that it is theirs."""
     own = (root / text_of(root / ".git").removeprefix("gitdir:").strip()).resolve()
+    named = re.search(r"^\s*worktree\s*=\s*(.+)$", text_of(own / "config"), re.MULTILINE)
+    if named and not own.is_relative_to(root) and (own / named[1]).resolve() == root:
+        return [own]
     if own == root or (own / text_of(own / "gitdir").strip()).resolve() != root / ".git":
         return []
     return [own.parents[1]] if own.parent.name == "worktrees" else []

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from agent_tui.core.errors import UserError
+from agent_tui.core.files import Project
 from agent_tui.core.llm.history import INTERRUPTED
 from agent_tui.core.llm.messages import Message, ToolCall, Usage
 from agent_tui.core.session import events
@@ -162,3 +163,8 @@ def test_storage_that_fails_is_told_once_and_made_up_for(workspace):
     session.emit(TURN[-1])
     log.close()
     assert resumed(workspace.project).events == session.events
+
+
+def test_a_project_whose_path_is_not_utf8_is_refused_in_words(tmp_path):
+    with pytest.raises(UserError, match=r"caf\ufffd is not read as UTF-8"):
+        DiskMemory().create(Project(tmp_path / os.fsdecode(b"caf\xe9")))

@@ -135,3 +135,14 @@ async def test_a_name_that_is_not_utf8_is_seen_by_commands_and_never_becomes_a_h
         "for name in caf*; do cat $name; cp $name new$name; cp $name copy; rm $name; done", collects_changes=True
     )
     assert (ran.text, list(ran.changed)) == ("old\n", ["copy"])
+
+
+@overlay
+async def test_git_reads_a_submodule_that_is_the_project(workspace, tmp_path, kind):
+    workspace.commit()
+    workspace.git("clone", "-q", ".", tmp_path / "top")
+    workspace.git("-C", tmp_path / "top", "-c", "protocol.file.allow=always", "submodule", "add", workspace.root, "lib")
+    runner, said = await open_runner("bubblewrap", Project(tmp_path / "top/lib"), Policy()), bytearray()
+    await runner.run(Command(("git", "log", "--format=%s")), said.extend)
+    await runner.aclose()
+    assert said == b"Save\n"
