@@ -6,11 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from agent_tui.tui.demo.script import TASK, Script
+from agent_tui.tui.demo.shop import FILES
+from agent_tui.tui.demo.tour import SETTINGS
+from agent_tui.tui.launch import Launch
+from support.programs import require
+from support.screen import workbench
+
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 
 
 def steady(text):
-    """Without clock times."""
+    """Without clock times, or the time that unittest took."""
+    text = re.sub(r"in \d\.\d{3}s", "in 0.000s", text)
     return re.sub(r"\d\d:\d\d(:\d\d)?", lambda time: re.sub(r"\d", "0", time[0]), text) + "\n"
 
 
@@ -45,3 +53,18 @@ async def test_main_states(launch, shop, server, size, monkeypatch):
         }.items():
             await screen.press(*keys)
             await check(screen, name, size)
+
+
+async def test_the_readmes_picture(workspace, monkeypatch):
+    require("bwrap")
+    monkeypatch.setattr("agent_tui.tui.run_log.entries.duration", lambda _: "")
+    monkeypatch.setattr("agent_tui.tui.demo.script._SECONDS_A_WORD", 0)
+    for path, text in FILES.items():
+        workspace.write(path, text)
+    async with workbench(Launch(workspace.project, SETTINGS), Script(), (120, 36)) as screen:
+        await screen.ask(TASK)
+        await screen.press("ctrl+r", "A", "b")
+        await screen.sees("because of this hunk")
+        await screen.press("j")
+        screen.app.clear_notifications()
+        await check(screen, "tour", (120, 36))

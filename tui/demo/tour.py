@@ -17,7 +17,7 @@ from .guide import next_step
 from .script import TASK, Script
 from .shop import FILES
 
-_SETTINGS = {"model": "scripted", "test": "python3 -m unittest", "auto_check": False, "map_tokens": 0}
+SETTINGS = {"model": "scripted", "test": "python3 -m unittest", "auto_check": False, "map_tokens": 0}
 _FAREWELL = "To work on a project of your own, run agent-tui in its folder."
 _OWN_SETTINGS = {"theme", "keys", "sandbox", "docker_image"}
 
@@ -28,7 +28,7 @@ def run_tour(flags: dict[str, Any] | None = None) -> int:
         for path, text in FILES.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(text, encoding="utf-8")
-        settings = _own_settings(root) | (flags or {}) | _SETTINGS
+        settings = _own_settings(root) | (flags or {}) | SETTINGS
         for name in [name for name in os.environ if name.startswith("AGENT_TUI_")]:
             del os.environ[name]
         os.environ[HOME_VARIABLE] = str(Path(scratch, "state"))

@@ -54,9 +54,8 @@ class Picker(Dialog[Answer]):
             yield self._preview
 
     def on_mount(self) -> None:
-        self._list.styles.height = max(
-            min(len(self._choices) + bool(self._typed), app_of(self).size.height // 3 + 2), 1
-        )
+        room = app_of(self).size.height // 3 + 2
+        self._list.styles.height = min(len(self._choices) + bool(self._typed), room) or 1
         self._narrow("")
 
     def on_input_changed(self, message: Input.Changed) -> None:
