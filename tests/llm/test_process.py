@@ -135,3 +135,24 @@ async def test_a_frozen_child_is_replaced_and_one_that_waits_for_its_model_is_no
 def test_no_release_of_litellm_that_carried_malware_can_be_installed():
     [wanted] = (each for each in map(Requirement, requires("agent-tui-workbench")) if each.name == "litellm")
     assert not list(wanted.specifier.filter(["1.82.7", "1.82.8"]))
+
+
+IMPATIENT_PYTHON = """#!{python} -P
+import os
+from agent_tui.core.llm import child
+
+os.environ.update(child._SWITCHES)
+from agent_tui.core.llm import provider
+
+provider._LOCAL_PATIENCE, provider._HOSTED_PATIENCE = (0.2, 0.2), (0.1, 0.1)
+child.main()
+"""
+
+
+@pytest.mark.slow
+async def test_a_local_server_gets_the_patience_that_is_meant_for_it(server, tmp_path, monkeypatch):
+    use_as_python(monkeypatch, tmp_path / "python", IMPATIENT_PYTHON.format(python=sys.executable))
+    server.script(Silence())
+    async with Gateway() as gateway:
+        with pytest.raises(ModelError, match=r"sent nothing for 0\.2 seconds"):
+            await completion(gateway, request(server, retries=0))
