@@ -67,6 +67,7 @@ class Conversation:
         self._resume, self._approve = resume, approve or refuse
         self._closing = AsyncExitStack()
         self._opened: Agent | None = None
+        self._id = ""
 
     async def __aenter__(self) -> Self:
         if self._opened:
@@ -80,7 +81,7 @@ class Conversation:
             bench = Workbench.open(project, self._settings, gateway, log, memory.journal(project))
             await stack.enter_async_context(aclosing(bench))
             bench.approve = self._approve
-            self._opened = Agent(bench)
+            self._opened, self._id = Agent(bench), log.id
             stack.push_async_callback(self._opened.stop)
             self._closing = stack.pop_all()
         return self
@@ -91,7 +92,7 @@ class Conversation:
 
     @property
     def id(self) -> str:
-        return self._bench.session.id
+        return self._id or self._bench.session.id
 
     @property
     def hunks(self) -> tuple[Hunk, ...]:

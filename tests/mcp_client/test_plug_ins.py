@@ -1,25 +1,21 @@
-import re
-from pathlib import Path
-
 from agent_tui.core.agent import toolbox
 from agent_tui.core.agent.agent import Agent
 from support.model_server import Say, call
-
-MANUAL = Path(__file__).parents[2] / "docs/mcp.md"
+from support.plug_ins import install, install_example
 
 
 async def test_the_manuals_plug_in_is_found_and_used(desk, server, gateway, tmp_path, monkeypatch, request):
-    info = tmp_path / "site/word_tools-1.0.dist-info"
-    info.mkdir(parents=True)
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: word-tools\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[agent_tui.tools]\nwords = word_tools:tools\n")
-    (info.parent / "word_tools.py").write_text(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])
-    monkeypatch.syspath_prepend(info.parent)
+    site = install_example(tmp_path / "site", "mcp.md")
+    monkeypatch.syspath_prepend(install(site, "agent_tui.tools", "wrong", "wrong_tools:TOOLS", "TOOLS = [len]"))
     toolbox.sources.cache_clear()
     request.addfinalizer(toolbox.sources.cache_clear)
 
-    server.script(Say(calls=[call("count_words", text="one two three")]), "Done")
-    agent = Agent(desk(models=gateway, model="openai/scripted", api_base=server.url).bench)
+    counts = [call("count_words", path=path) for path in ("a.txt", ".env")]
+    server.script(Say(calls=[call("write_file", path="a.txt", content="one two three"), *counts]), "Done")
+    opened = desk(models=gateway, model="openai/scripted", api_base=server.url)
+    agent = Agent(opened.bench)
     agent.send("Go")
     assert (await agent.wait()).outcome == "done"
-    assert [each["content"] for each in server.requests[-1]["messages"] if each["role"] == "tool"] == ["3"]
+    _, staged, secret = [each["content"] for each in server.requests[-1]["messages"] if each["role"] == "tool"]
+    assert staged == "3" and "is a secret file" in secret
+    assert opened.notices == ["The tools of wrong are left out: wrong_tools:TOOLS is not a list of tools."]
