@@ -1,18 +1,22 @@
 """Files as each version of the formats stored them. Never rewrite a sample: add a folder for a new version."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from agent_tui.core.errors import UserError
 from agent_tui.core.files.selection import load_selection
 from agent_tui.core.folders import config_folder, project_folder
-from agent_tui.core.llm.keys import stored_key
+from agent_tui.core.llm.keys import has_key, store_key, stored_key, stored_keys
 from agent_tui.core.llm.messages import Usage
+from agent_tui.core.review.checkpoint import Checkpoints
 from agent_tui.core.session import events
 from agent_tui.core.session.narration import transcript
 from agent_tui.core.settings import Settings, load_settings
+from agent_tui.core.settings.trust import MCP_FILE, is_trusted
 from agent_tui.memory.disk import DiskMemory
 from support.reviewing import LINES, open_review, shout
 
@@ -67,6 +71,70 @@ def test_settings_and_trust(workspace):
 
 def test_keys():
     assert stored_key("openai") == "made-up"
+
+
+def test_approval_of_an_mcp_file(workspace):
+    assert is_trusted(workspace.root, {"notes": {"command": "notes-server"}}, MCP_FILE)
+    assert not is_trusted(workspace.root, {"notes": {"command": "another"}}, MCP_FILE)
+
+
+def test_fork(workspace):
+    shutil.copytree(SAMPLES / "fork", project_folder(workspace.root) / "sessions/260102-000002")
+    assert DiskMemory().find(workspace.project, "000002").summary().title == "Right (fork 000002)"
+
+
+def test_interrupted_write(workspace):
+    shutil.copy(SAMPLES / "interrupted/unfinished.json", project_folder(workspace.root) / "journal")
+    workspace.write("new/c.txt", "c\n")
+    open_review(workspace.project)
+    assert not (workspace.root / "new").exists()
+
+
+def upgrade(file):
+    """To a version 2, which may have renamed anything else."""
+    text = re.sub(r'(version"?\s*[:=]\s*)1', r"\g<1>2", file.read_text(), count=1)
+    file.write_text(re.sub(r'"(project|entry|keys)"', '"renamed"', text))
+
+
+READERS = {
+    "sessions/260101-abcdef/events.jsonl": lambda project: open_review(project, resume=True),
+    "journal/000001-write.json": lambda project: open_review(project)[1].take_back("undo"),
+    "selection.toml": lambda project: load_selection(DiskMemory().selection_file(project), project),
+    "config.toml": lambda project: load_settings(project.root),
+    "keys.json": lambda _: stored_key("openai"),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_newer_version_is_refused(workspace, name):
+    upgrade(config_folder() / name if (config_folder() / name).exists() else project_folder(workspace.root) / name)
+    with pytest.raises(UserError, match="newer agent-tui"):
+        READERS[name](workspace.project)
+
+
+def test_a_newer_checkpoint_is_refused(workspace):
+    log = DiskMemory().create(workspace.project)
+    with pytest.raises(UserError, match="newer agent-tui"):
+        Checkpoints(log).load(log.put_blob(b'{"version": 2}'))
+
+
+def test_newer_trust_and_a_newer_unsent_message_count_as_none(workspace):
+    for name in ("trust.json", MCP_FILE, "unsent.json"):
+        upgrade(project_folder(workspace.root) / name)
+    workspace.write(".agent-tui.toml", "max_steps = 7\n")
+    assert load_settings(workspace.root).untrusted == {"max_steps": 7}
+    assert not is_trusted(workspace.root, {"notes": {"command": "notes-server"}}, MCP_FILE)
+    assert DiskMemory().unsent(workspace.project).read() == ""
+
+
+@pytest.mark.parametrize("text", ['{"version": 2}', '{"version": 1, "keys": {"openai": "made-', '{"keys": {}}'])
+def test_keys_that_cannot_be_read_are_not_overwritten_and_spoil_none_from_the_environment(text, monkeypatch):
+    (file := config_folder() / "keys.json").write_text(text)
+    with pytest.raises(UserError, match=r"keys\.json (is damaged|was written by a newer)"):
+        store_key("anthropic", "made-up")
+    assert (file.read_text(), stored_keys(), has_key("openai")) == (text, [], False)
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    assert (stored_key("openai"), has_key("openai")) == (None, True)
 
 
 def test_commands_and_checks():
