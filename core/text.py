@@ -1,6 +1,7 @@
 """Small helpers for text that came from outside."""
 
 import re
+from collections.abc import Iterable
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
@@ -12,6 +13,10 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def without_endings(lines: Iterable[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
 def visible(text: str) -> str:
     """Text that is safe to draw and hides nothing: each control character becomes a symbol."""
     return _UNSAFE.sub(_symbol, text.replace("\r\n", "\n"))
@@ -20,6 +25,11 @@ def visible(text: str) -> str:
 def plain(text: str) -> str:
     """Like `visible`, but without the terminal's escape sequences, for prose and program output."""
     return visible(_ESCAPE.sub("", text))
+
+
+def encodable(text: str) -> str:
+    """Joins the halves of surrogate pairs and replaces the lone ones."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def count(number: int, noun: str) -> str:

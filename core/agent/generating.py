@@ -6,7 +6,7 @@ from ..checks.detect import install_command, start_command
 from ..checks.language import Check
 from ..checks.proving import checks_for
 from ..checks.report import Printed
-from ..checks.trial import read
+from ..checks.trial import trial_of
 from ..checks.verdict import Verdict
 from ..errors import UserError
 from ..review.view import StagedView
@@ -77,7 +77,7 @@ class _Trials:
             self.turn.emit(Notice(f"{error.cause} Trying without; --install always allows it.", "warning"))
         else:
             if run.result.status:
-                trial = read(Check("test", line), Printed(run.text), run.result.status, run.result.limit)
+                trial = trial_of(Check("test", line), Printed(run.text), run.result.status, run.result.limit)
                 return Verdict(tuple(hunk.id for hunk in self.turn.offered.hunks), (trial,))
         self._installed = self._manifests()
         return None

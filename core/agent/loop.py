@@ -7,11 +7,10 @@ from typing import Any, cast
 
 from ..edits import parse_reply
 from ..errors import UserError
-from ..llm.history import encodable
 from ..llm.messages import Chunk, Completion, ModelError, ModelSpec, Request, Retry, ToolCall
 from ..redaction import rescan_environment
 from ..session import events
-from ..text import count, shorten
+from ..text import count, encodable, shorten
 from .ask_user import questions_in
 from .context import Context
 from .images import RefusedImages, is_image, store_images

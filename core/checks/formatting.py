@@ -8,6 +8,7 @@ from ..edits import Staging
 from ..files import File
 from ..review.change import Change
 from ..splices import Splice, apply_splices, diff_lines
+from ..text import without_endings
 from ..workbench import Workbench
 from .detect import find_formatters
 from .language import Formatter
@@ -65,7 +66,7 @@ def _only(own: set[int], file: File, formatted: File) -> File:
             return own.issuperset(range(splice.start, splice.end))
         return splice.start in own or splice.start - 1 in own
 
-    bare = [[line.rstrip("\r\n") for line in each.lines] for each in (file, formatted)]
+    bare = without_endings(file.lines), without_endings(formatted.lines)
     parts = (part for splice in diff_lines(*bare) for part in _parts(splice) if is_own(part))
     kept = (Splice(part.start, part.old, tuple(line + file.newline for line in part.new)) for part in parts)
     return file.with_text("".join(apply_splices(file.lines, kept, file.newline)))

@@ -64,13 +64,13 @@ async def try_check(bench: "Workbench", check: Check, files: Files, *, coverage:
         return text.replace(f"file://{bench.project.root}/", "").replace(f"{bench.project.root}/", "")
 
     reports = {name: relative(data.decode(errors="replace")) for name, data in run.result.reports.items()}
-    trial = read(check, Printed(relative(run.text), reports), run.result.status, run.result.limit)
+    trial = trial_of(check, Printed(relative(run.text), reports), run.result.status, run.result.limit)
     if coverage and trial.status and not trial.coverage:  # Asking for it may be what failed.
         return await try_check(bench, check, files)
     return trial
 
 
-def read(check: Check, printed: Printed, status: int, limit: str | None = None) -> Trial:
+def trial_of(check: Check, printed: Printed, status: int, limit: str | None = None) -> Trial:
     """The exit status says whether the check failed. The parsers only say how."""
     printed = replace(printed, text="\n".join(line[:_LONGEST_LINE] for line in printed.text.split("\n")))
     report = junit_files(printed)

@@ -9,7 +9,7 @@ from ..files.project import check_size, count_lines
 from .edit import joined
 from .outcome import AlreadyApplied, Placed, Staging, Unplaced
 from .placing.document import Document
-from .placing.locate import Placement, Verdict
+from .placing.locate import Located, Placement
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Draft:
         ]
         self.moved[next((old for old, new in self.moved.items() if new == file.path), file.path)] = to
 
-    def record(self, path: str, verdict: Verdict) -> None:
+    def record(self, path: str, verdict: Located) -> None:
         if isinstance(verdict, Unplaced):
             self._unplaced.append(verdict)
         elif isinstance(verdict, AlreadyApplied) or not verdict.cuts:

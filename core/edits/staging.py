@@ -17,7 +17,7 @@ from .placing.document import Document
 from .placing.line_for_line import line_for_line
 from .placing.lines import loose
 from .placing.literal import locate_literal
-from .placing.locate import Placement, Verdict, find, locate, new_placeholder, placeholder_refusal
+from .placing.locate import Located, Placement, find, locate, new_placeholder, placeholder_refusal
 from .placing.match import solid_indexes
 from .placing.whole_file import locate_whole, resembles
 
@@ -194,7 +194,7 @@ class _Stager:
         raise FileRefused(f"{path} does not exist.")
 
 
-def _best_reading(edit: Readings, document: Document) -> Verdict:
+def _best_reading(edit: Readings, document: Document) -> Located:
     for patch in edit.patches:
         matches = line_for_line(patch, document) if solid_indexes(patch.old) else []
         following = (next(document.solid_lines(match.end), None) for match in matches)

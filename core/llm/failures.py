@@ -8,8 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from ..redaction import redact_error
-from ..text import plain, shorten
-from .history import encodable
+from ..text import encodable, plain, shorten
 from .keys import key_variable
 from .messages import Failure
 from .pipe import Failed

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..text import encodable
 from .messages import Message, Request, ToolCall
 
 INTERRUPTED = "This call was interrupted and has no result. It may or may not have taken effect."
@@ -14,11 +15,6 @@ def repair(request: Request) -> Request:
     if not request.tools:
         messages = map(_without_tools, messages)
     return replace(request, messages=tuple(_merged(messages)))
-
-
-def encodable(text: str) -> str:
-    """Joins the halves of surrogate pairs and replaces the lone ones."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _cleaned(message: Message, model: str) -> Message:

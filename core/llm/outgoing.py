@@ -4,6 +4,7 @@ import os
 from dataclasses import asdict
 from typing import Any
 
+from .keys import key_variable
 from .messages import Message, Request
 from .route import OLLAMA, Route, describe
 
@@ -53,7 +54,7 @@ def _message(message: Message) -> dict[str, Any]:
 def _placeholder_key(route: Route) -> str | None:
     """These clients insist on a key even when the server takes none."""
     keyless = route.provider in ("openai", "anthropic") and route.api_base
-    return "none" if keyless and not os.environ.get(f"{route.provider.upper()}_API_KEY") else None
+    return "none" if keyless and not os.environ.get(key_variable(route.provider)) else None
 
 
 def _mark_for_caching(messages: list[dict[str, Any]]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .history import encodable
+from ..text import encodable
 from .messages import Chunk, Message, ToolCall
 from .thinking import ThinkTags, split_unopened
 

@@ -12,7 +12,7 @@ import msgspec
 
 from ..errors import UserError
 from ..files.secret_files import secret_test
-from ..text import estimate_tokens
+from ..text import encodable, estimate_tokens
 from .protocol import Answer, Excerpt, Question, Rank
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class RepoMap:
         """The definitions that matter most to the files in `focus` and to `words`. If that is slow, an earlier map."""
         if tokens <= 0:
             return ""
-        ranking = self._send(Rank(tuple(map(_encodable, focus)), _encodable(words), tokens))
+        ranking = self._send(Rank(tuple(map(encodable, focus)), encodable(words), tokens))
         ranking.add_done_callback(self._remember)
         await asyncio.wait([ranking], timeout=_HOLD_SECONDS)
         return self._within(tokens)
@@ -109,7 +109,3 @@ class RepoMap:
         waiting = self._waiting.pop(number)
         if not waiting.done():
             waiting.set_result(answer)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..files import File
 from ..splices import Splice, apply_splices, coalesce, diff_lines
-from ..text import split_lines
+from ..text import split_lines, without_endings
 from .hunk import Decision, Hunk, group
 
 Kind = Literal["modified", "created", "deleted", "renamed", "mode", "binary"]
@@ -173,7 +173,7 @@ def _inheriting(hunk: Hunk, gone: Sequence[Hunk]) -> Hunk:
 
 def _with_endings_of(proposed: list[str], edited: list[str], newline: str) -> list[str]:
     """Editors change line endings and add a last one. The person meant neither."""
-    bare = [[line.rstrip("\r\n") for line in lines] for lines in (proposed, edited)]
+    bare = without_endings(proposed), without_endings(edited)
     changes = (Splice(s.start, s.old, tuple(line + newline for line in s.new)) for s in diff_lines(*bare))
     lines = apply_splices(proposed, changes, newline)
     if lines and proposed and not proposed[-1].endswith(("\n", "\r")):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..files import File, FileRefused, FileView
 from ..files.file import Unencodable
 from ..splices import Splice, apply_splices, diff_lines
+from ..text import without_endings
 from .change import Change
 from .hunk import Flag, Hunk
 
@@ -72,7 +73,7 @@ def _shifted(hunks: Sequence[Hunk], base: File, current: File) -> list[Hunk]:
     result: list[Hunk] = []
     last: Hunk | None = None
     growth = 0
-    for cluster in _clusters(hunks, diff_lines(_bare(base.lines), _bare(current.lines))):
+    for cluster in _clusters(hunks, diff_lines(without_endings(base.lines), without_endings(current.lines))):
         start = cluster.start + growth
         growth += sum(splice.growth for splice in cluster.theirs)
         if not cluster.ours:
@@ -80,7 +81,7 @@ def _shifted(hunks: Sequence[Hunk], base: File, current: File) -> list[Hunk]:
         old = current.lines[start : cluster.end + growth]
         ours = (splice.moved(-cluster.start) for _, splice in cluster.ours)
         new = apply_splices(base.lines[cluster.start : cluster.end], ours, base.newline)
-        if cluster.theirs and _bare(old) == _bare(new):
+        if cluster.theirs and without_endings(old) == without_endings(new):
             continue
         if base.newline != current.newline:
             new = [line.rstrip("\r\n") + current.newline * line.endswith(("\n", "\r")) for line in new]
@@ -119,9 +120,5 @@ def _joins(cluster: _Cluster, splice: Splice, *, ours: bool) -> bool:
     mine, theirs = (splice, others[-1]) if ours else (others[-1], splice)
     # Neighbouring lines merge. But an insertion has only its neighbours to say where it belongs,
     # and lines that the person added may repeat the ones that we add.
-    repeats = theirs.growth > 0 and not set(_bare(mine.new)).isdisjoint(filter(str.strip, theirs.new))
+    repeats = theirs.growth > 0 and not set(without_endings(mine.new)).isdisjoint(filter(str.strip, theirs.new))
     return repeats or (not mine.old and (not theirs.old or theirs.growth < 0))
-
-
-def _bare(lines: Sequence[str]) -> list[str]:
-    return [line.rstrip("\r\n") for line in lines]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..edits import Edit, Staging, Unplaced, stage
 from ..errors import UserError
-from ..files import File, FilesDict, FileView
+from ..files import File, FileView
 from .change import Change
 from .flags import with_flags
 from .hunk import Decision, Hunk
@@ -32,14 +32,6 @@ class Proposal:
     def files(self) -> dict[str, File | None]:
         """What each path would hold, with None for a path that is deleted."""
         return {path: file for change in self.changes for path, file in change.staged_files.items()}
-
-    @property
-    def base(self) -> FilesDict:
-        return FilesDict(change.before for change in self.changes if change.before)
-
-    @property
-    def staged(self) -> FilesDict:
-        return FilesDict(change.after for change in self.changes if change.after)
 
     def decided(self, *decisions: Decision) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.decision in decisions]

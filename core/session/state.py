@@ -57,7 +57,7 @@ class State:
             case _:
                 pass
 
-    def history(self, *more: str) -> list[Message]:
+    def history(self) -> list[Message]:
         """The conversation as the next request tells it."""
-        said = [*self.briefings, *more]
+        said = self.briefings
         return [*self.messages, Message("user", "\n\n".join(said))] if said else self.messages

@@ -12,7 +12,7 @@ _SENTENCE = re.compile(r"\W{0,4}[A-Z][a-z']*( \S+){2,}|</?\w+>$|#+ |\*\*")
 
 
 @dataclass
-class Hunk:
+class DiffHunk:
     line: int | None = None
     counts: tuple[int, int] | None = None
     scopes: list[str] = field(default_factory=list[str])
@@ -62,9 +62,9 @@ class Hunk:
         )
 
 
-def read_hunk(cursor: Cursor, ends: Callable[[Cursor], bool], *, enclosed: bool) -> Hunk:
+def read_hunk(cursor: Cursor, ends: Callable[[Cursor], bool], *, enclosed: bool) -> DiffHunk:
     """In an `enclosed` diff every line belongs to it. Otherwise prose may follow at any point."""
-    hunk = Hunk()
+    hunk = DiffHunk()
     while not cursor.done and (header := _HEADER.fullmatch(cursor.inside()[:500])):
         cursor.take()
         if header[1]:
@@ -92,7 +92,7 @@ def read_hunk(cursor: Cursor, ends: Callable[[Cursor], bool], *, enclosed: bool)
     return hunk
 
 
-def _is_prose(line: str, hunk: Hunk, cursor: Cursor, *, after_blank: bool) -> bool:
+def _is_prose(line: str, hunk: DiffHunk, cursor: Cursor, *, after_blank: bool) -> bool:
     if line == "-- " and not hunk.is_short:
         return True  # The signature of a mailed patch.
     if line[0] in "+- \\":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..edit import Delete, Edit, Move, Patch, SetExecutable, Unreadable, Write, cut_off, joined
 from .cursor import Cursor
-from .hunks import Hunk, read_hunk
+from .hunks import DiffHunk, read_hunk
 from .labels import mentions
 from .search_replace import OPENING
 
@@ -36,7 +36,7 @@ def read_unified(cursor: Cursor) -> list[Edit] | None:
     if not (opens_diff(line, cursor.inside(1)) or headless):
         return None
     start, header = cursor.at, _read_header(cursor)
-    hunks: list[Hunk] = []
+    hunks: list[DiffHunk] = []
     while _goes_on(cursor, first=not hunks):
         hunks.append(read_hunk(cursor, _ends_hunk, enclosed=cursor.fence is not None))
     if cursor.at == start:
@@ -109,7 +109,7 @@ def _without_prefixes(old: str, new: str) -> tuple[str, str]:
     return old, new
 
 
-def _is_cut_off(last: Hunk, cursor: Cursor) -> bool:
+def _is_cut_off(last: DiffHunk, cursor: Cursor) -> bool:
     """Counts are too often wrong to go by alone: a hunk that ends in context has made its change."""
     ends_in_change = not last.steps or last.steps[-1][0] != " "
     if cursor.fence:
@@ -121,7 +121,7 @@ def _is_cut_off(last: Hunk, cursor: Cursor) -> bool:
     return ends_in_change and (last.is_short or last.leaves_something_open)
 
 
-def _edits(header: _Header, hunks: list[Hunk], mentioned: tuple[str, ...]) -> list[Edit]:
+def _edits(header: _Header, hunks: list[DiffHunk], mentioned: tuple[str, ...]) -> list[Edit]:
     old, new, details = header.old, header.new, header.details
     mode = details.get("new mode") or details.get("new file mode")
     steps = [step for hunk in hunks for step in hunk.steps]

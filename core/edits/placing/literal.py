@@ -6,11 +6,11 @@ from ...files.project import check_size
 from ..edit import Replace
 from ..outcome import AlreadyApplied
 from .document import Document, occurrences
-from .locate import Placement, Verdict, ambiguity, locate, new_placeholder
+from .locate import Located, Placement, ambiguity, locate, new_placeholder
 from .match import MAX_MATCHES
 
 
-def locate_literal(edit: Replace, document: Document) -> Verdict:
+def locate_literal(edit: Replace, document: Document) -> Located:
     old, new, patch = edit.old, edit.new, edit.as_patch()
     text = document.text
     places = list(islice(occurrences(text, old), MAX_MATCHES)) if old else []

@@ -31,10 +31,10 @@ class Placement:
         return self.strategy not in (Strategy.EXACT.label, Strategy.TRAILING_SPACE.label)
 
 
-Verdict = Placement | AlreadyApplied | Unplaced
+Located = Placement | AlreadyApplied | Unplaced
 
 
-def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1) -> Verdict:
+def locate(patch: Patch, document: Document, *, floor: int = 0, copies: int = 1) -> Located:
     """`copies` is how often this very patch is still to come in the reply, itself included."""
     if remark := patch_placeholder(patch, document):
         return placeholder_refusal(remark, document)
@@ -115,7 +115,7 @@ def _stops_inside_a_line(match: Match, document: Document) -> bool:
     return bool(stump) and last not in match.pairs and any(line.startswith(stump) for line in following)
 
 
-def _unquoted(patch: Patch, document: Document) -> Verdict:
+def _unquoted(patch: Patch, document: Document) -> Located:
     """New lines with nothing to find them a place by."""
     new, size = patch.new, len(document.lines)
     if not solid_indexes(new) or not document.solid:

@@ -9,7 +9,7 @@ from ..outcome import AlreadyApplied, Unplaced
 from .document import Cut, Document
 from .indentation import with_tabs
 from .lines import closes_block, defined_name, indent, is_comment, is_ellipsis, is_placeholder, may_stand_for_code
-from .locate import Placement, Verdict, placeholder_refusal
+from .locate import Located, Placement, placeholder_refusal
 from .match import Strategy
 from .snippet import merged
 
@@ -21,7 +21,7 @@ _EXPORT = re.compile(r"export\b|(?:module\.)?exports\b")
 _NOT_A_MEMBER = re.compile(r"(?:(?<![\w.])|(?<=this\.)|(?<=self\.))\w+")
 
 
-def locate_whole(edit: Write, document: Document) -> Verdict:
+def locate_whole(edit: Write, document: Document) -> Located:
     lines = bare_lines(edit.content.removeprefix("\ufeff"))
     if edit.caption and edit.caption in document.lines[:1]:
         lines.insert(0, edit.caption)
