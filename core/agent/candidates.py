@@ -60,6 +60,7 @@ def _show(bench: Workbench, shown: Proposal, wanted: Proposal, ranked: events.Ra
 
 @dataclass
 class _Entrant:
+    name: str
     turn: Turn
     since: int
     error: UserError | None = None
@@ -95,6 +96,7 @@ class _Entrant:
         inherited = {hunk.id for hunk in self.turn.inherited.hunks}
         return events.Contender(
             requested.model if requested else "",
+            name=self.name,
             passed=bool(checked and checked.outcome == "passed" and not self.error),
             summary=checked.summary if checked else self.error.cause if self.error else "untested",
             agreeing=sum(other.essence == self.essence for other in field) - 1,
@@ -135,6 +137,7 @@ async def _contest(turn: Turn, steps: Sequence[Step]) -> None:
 
 def _enter(turn: Turn, index: int, asking: asyncio.Lock) -> _Entrant:
     settings, branch, narrator = turn.bench.settings, Branch(turn.bench), Narrator()
+    name = chr(ord("A") + index)  # Its number is its rank, which is known only at the end.
 
     async def approve(question: str, details: str) -> bool:
         async with asking:  # A person answers one question at a time.
@@ -142,14 +145,14 @@ def _enter(turn: Turn, index: int, asking: asyncio.Lock) -> _Entrant:
 
     def relay(event: events.Event) -> None:
         if step := narrator.tell(event):
-            turn.emit(events.Notice(f"Proposal {chr(ord('A') + index)}: {step}"))
+            turn.emit(events.Notice(f"Candidate {name}: {step}"))
 
     branch.approve = approve
     branch.session.listen(relay)
     own = turn.fork(branch, Budget(settings.max_steps, settings.max_cost and settings.max_cost / settings.candidates))
     if names := settings.candidate_models:
         own.models = [settings.model_spec(name) for name in (names[index % len(names)], *settings.fallbacks)]
-    return _Entrant(own, len(branch.session.events))
+    return _Entrant(name, own, len(branch.session.events))
 
 
 async def _compete(entrant: _Entrant, steps: Sequence[Step]) -> None:

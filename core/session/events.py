@@ -231,6 +231,8 @@ class Contender(msgspec.Struct, frozen=True):
     lines: int
     cost: float | None
     checkpoint: str
+    name: str = ""
+    """The letter that it went by while it was made."""
 
 
 class Ranked(Event, frozen=True):

@@ -96,7 +96,8 @@ def _moment(event: events.Event) -> Step | None:
         case events.PlanAdvanced():
             return Step(_PLAN_TONES[event.state], f"step {event.step} of {event.steps}: {event.title}", event.state)
         case events.Ranked():
-            return Step("good", f"candidate {event.shown + 1} of {len(event.contenders)} is in review")
+            which = f"candidate {event.contenders[event.shown].name}".strip()
+            return Step("good", f"{which} is in review", f"ranked {event.shown + 1} of {len(event.contenders)}")
         case events.Briefed():
             return Step("quiet", f"told the model {event.summary}")
         case events.Notice():
@@ -151,6 +152,7 @@ def finding_text(finding: events.Finding) -> str:
 
 def contender_text(contender: events.Contender) -> str:
     facts = (
+        contender.name,
         f"{'✓' if contender.passed else '✗'} {contender.summary}",
         f"{contender.agreeing} more agree" * bool(contender.agreeing),
         count(contender.lines, "line"),
