@@ -107,7 +107,7 @@ def _tmux_keys() -> Iterator[Finding]:
         yield Finding("shift+enter", "note", "is the same as Enter before tmux 3.2", _NEW_LINE)
     elif lines:
         commands = _in_tmux_conf(*lines, "set -as terminal-features xterm*:extkeys")
-        advice = f"{_NEW_LINE} Or run these, and attach again:"
+        advice = f"{_NEW_LINE} Or run these, attach again, and open a new window:"
         yield Finding("shift+enter", "warning", "tmux turns it into Enter", advice, commands)
     else:
         yield Finding("shift+enter", "ok", "tmux passes it on, if the terminal around it does")

@@ -26,3 +26,9 @@ def cli(capsys, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def no_docker_engine(tmp_path_factory, monkeypatch):
+    """`doctor` tries Docker, and must not find the engine of whoever runs the tests."""
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path_factory.mktemp('docker')}/socket")
