@@ -15,6 +15,7 @@ _MARKED = (
 _LEGACY = ("cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp874")
 _EAST_ASIAN = ("cp932", "euc_jp", "gb18030", "cp950", "cp949")
 _SAMPLE_BYTES = 64 * 1024
+_DECLARED = re.compile(rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")  # As Python and Ruby read it.
 
 
 def detect_encoding(data: bytes) -> str | None:
@@ -43,6 +44,8 @@ def _guesses(data: bytes) -> Iterator[str]:
         return
     yield "utf-8"
     if not is_damaged_utf8(data):
+        if declared := _DECLARED.match(data[:1024]):
+            yield declared[1].decode()
         yield from _legacy_guesses(data)
     yield from ("cp1252", "latin-1")
 
