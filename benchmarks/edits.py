@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -86,6 +87,7 @@ def meets(name: str, figure: float, limit: float, unit: str) -> bool:
 
 
 def main() -> int:
+    ArgumentParser("python benchmarks/edits.py", description=__doc__).parse_args()
     with TemporaryDirectory() as folder, TemporaryDirectory() as home:
         root = Path(folder)
         met = [meets("apply, over a bare Python", start_up(root, home), 0.15, " s")]

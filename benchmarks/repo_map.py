@@ -1,13 +1,13 @@
-"""The time to a map of FOLDER, against aider's in the same run: python benchmarks/repo_map.py FOLDER [AIDER_PYTHON]"""
+"""The time to a map of a project, against aider's in the same run."""
 
 import asyncio
 import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -63,13 +63,19 @@ def one_round(folder: Path, aider_python: str | None) -> dict[str, float]:
         return seconds | ({"aider cold": aider(aider_python, project)} if aider_python else {})
 
 
-def main(folder: str, aider_python: str | None = None) -> None:
-    rounds = [one_round(Path(folder), aider_python) for _ in range(ROUNDS)]
+def main() -> None:
+    parser = ArgumentParser("python benchmarks/repo_map.py", description=__doc__)
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="the project, which is copied first")
+    parser.add_argument("aider_python", metavar="AIDER_PYTHON", nargs="?", help="a Python that has aider installed")
+    options = parser.parse_args()
+    if not options.folder.is_dir():
+        parser.error(f"{options.folder} is not a folder")
+    rounds = [one_round(options.folder, options.aider_python) for _ in range(ROUNDS)]
     medians = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     print(", ".join(f"{name} {seconds:.2f} s" for name, seconds in medians.items()))
-    if aider_python:
+    if options.aider_python:
         print(f"cold ratio {medians['cold'] / medians['aider cold']:.2f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,4 +1,4 @@
-"""Our overhead per job, and jobs per minute, with a model that answers at once: python benchmarks/service.py
+"""Our overhead per job, and jobs per minute, with a model that answers at once.
 
 Each job clones a repository in a folder, plans, writes two files, tests them in the sandbox and pushes a branch.
 """
@@ -9,6 +9,7 @@ import os
 import statistics
 import sys
 import tempfile
+from argparse import ArgumentParser
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -55,8 +56,13 @@ def measure(database: str | None, workers: int) -> str:
     return f"overhead per job {spread}, {AT_ONCE * 60 / seconds:.0f} jobs per minute"
 
 
-if __name__ == "__main__":
+def main() -> None:
+    ArgumentParser("python benchmarks/service.py", description=__doc__).parse_args()
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     print(f"SQLite, one process: {measure(None, 0)}", flush=True)
     with running_postgres() as server:
         print(f"PostgreSQL, two workers: {measure(f'{server}/postgres', 2)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,10 +1,11 @@
-"""Fuzzes the edit engine from reply to staged files. The arguments go to libFuzzer.
+"""Fuzzes the edit engine from reply to staged files. It needs atheris:
 
 pip install --target /tmp/atheris atheris
 PYTHONPATH=/tmp/atheris python fuzz/replies.py -max_total_time=1800 -timeout=5 -max_len=4096
 """
 
 import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -68,7 +69,17 @@ def checker(root: Path) -> Callable[[bytes], bool]:
 
 
 def main() -> None:
-    atheris = import_module("atheris")
+    parser = ArgumentParser(
+        "python fuzz/replies.py",
+        usage="%(prog)s [-h] [-LIBFUZZER_FLAG=VALUE ...]",
+        description=__doc__,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.parse_known_args()
+    try:
+        atheris = import_module("atheris")
+    except ModuleNotFoundError:
+        parser.error("atheris is not installed. See --help")
     with TemporaryDirectory() as project, TemporaryDirectory() as corpus:
         with atheris.instrument_imports(include=["agent_tui"], enable_loader_override=False):
             check = checker(Path(project))
