@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import UserError
-from ..llm.messages import Message, ModelError
+from ..llm.messages import Message, ModelError, Request
 from ..session.events import Notice
 from ..session.log import SessionLog
 from ..workbench import Workbench
@@ -25,12 +25,12 @@ class RefusedImages:
         self._session = bench.session
         self._refused: set[tuple[str, str]] = set()
 
-    def note(self, model: str, error: ModelError) -> bool:
+    def note(self, request: Request, error: ModelError, history: Sequence[Message]) -> bool:
         """Whether the request is worth sending again, without its pictures."""
-        sent = {(model, blob) for message in self._session.state.messages for blob in message.images} - self._refused
+        model, sent = request.model.name, any(message.images for message in request.messages)
         if not (sent and error.kind in ("request", "server") and _OF_PICTURES.search(error.cause.replace(model, ""))):
             return False
-        self._refused |= sent
+        self._refused |= {(model, blob) for message in history for blob in message.images}
         self._session.emit(Notice(f"Going on without the pictures so far. {error.cause}", "warning"))
         return True
 

@@ -67,7 +67,7 @@ async def _ask(turn: Turn, composer: Composer, model: ModelSpec, *, compacted: b
         if error.kind == "context" and not compacted and len(bench.session.state.messages) > 1:
             await composer.compact(keep=False)
             return await _ask(turn, composer, model, compacted=True)
-        if bench.part(RefusedImages).note(model.name, error):
+        if bench.part(RefusedImages).note(request, error, bench.session.state.messages):
             return await _ask(turn, composer, model, compacted=compacted)
         if error.kind != "no_tools" or edit_mode != "auto" or not tools:
             raise
