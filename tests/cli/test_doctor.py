@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from agent_tui.cli.checkup.machine import Machine
-from agent_tui.cli.checkup.sandboxes import bubblewrap_fault
+from agent_tui.cli.checkup.sandboxes import bubblewrap_fault, docker_fault
 from agent_tui.core.running.runner import RunnerUnavailable
+from agent_tui.core.settings import Settings
 from support.model_server import Fail
 from support.programs import require
 
@@ -107,3 +108,14 @@ def test_the_kernels_settings_tell_why_bubblewrap_is_blocked(tmp_path, setting, 
     (tmp_path / "kernel" / setting).write_text(f"{value}\n")
     error = RunnerUnavailable("bubblewrap does not start: bwrap: setting up uid map: Permission denied")
     assert list(bubblewrap_fault(error, Machine(("ubuntu",), kernel_settings=tmp_path)).commands[-1:]) == last
+
+
+@pytest.mark.parametrize(
+    ("cause", "hint", "command"),
+    [
+        ("No such image.", "Fetch it with docker pull.", "docker pull python:3.12-slim"),
+        ("PermissionError(13, 'Permission denied')", "Check DOCKER_HOST.", 'sudo usermod -aG docker "$USER"'),
+    ],
+)
+def test_dockers_faults_have_their_commands(cause, hint, command):
+    assert docker_fault(RunnerUnavailable(cause, hint), Settings(), Machine(("debian",))).commands == (command,)

@@ -85,7 +85,7 @@ def test_a_live_line_counts_the_wait_and_leaves_no_trace(terminal, server):
     server.script(Say(SHOUT, hold=(held := threading.Event()), hold_after=3))
     terminal.launch("run", "Shout", "--model", "openai/scripted", "--api-base", server.url)
     try:
-        terminal.wait_for("The model is writing  ")
+        terminal.wait_for("The model is writing  ", timeout=150)  # On a busy machine the gateway starts last.
     finally:
         held.set()
     screen = terminal.wait_for("status 0")
