@@ -17,7 +17,8 @@ COPY --from=build /opt/agent-tui /opt/agent-tui
 RUN ln -s /opt/agent-tui/bin/agent-tui /usr/local/bin/
 
 USER 10001
-WORKDIR /home/agent-tui
+# Empty, so that a health check can try the sandbox on it.
+WORKDIR /srv
 ENV AGENT_TUI_HOME=/var/lib/agent-tui
 # The sandbox's overlay cannot be laid on the container's own.
 VOLUME /var/lib/agent-tui
