@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.edits import MAX_REPLY_BYTES, Staging, Unplaced, decode_reply, require_edits
+from ..core.edits import MAX_REPLY_BYTES, Placed, Staging, Unplaced, decode_reply, require_edits
 from ..core.errors import UsageError
 from ..core.review.patch import unified_diff
 from ..core.review.proposal import Proposal, propose
@@ -31,13 +31,6 @@ class ChangedFile:
 
 
 @dataclass(frozen=True)
-class PlacedEdit:
-    path: str
-    strategy: str
-    lenient: bool
-
-
-@dataclass(frozen=True)
 class FlaggedHunk:
     place: str
     kind: str
@@ -50,7 +43,7 @@ class Report:
 
     written: bool
     files: list[ChangedFile]
-    placed: list[PlacedEdit]
+    placed: tuple[Placed, ...]
     already_applied: list[str]
     unplaced: tuple[Unplaced, ...]
     flags: list[FlaggedHunk]
@@ -110,7 +103,7 @@ def _report(staging: Staging, proposal: Proposal, *, written: bool) -> Report:
     return Report(
         written=written,
         files=[ChangedFile(change.path, change.kind) for change in proposal.changes],
-        placed=[PlacedEdit(edit.path, edit.strategy, edit.lenient) for edit in staging.placed],
+        placed=staging.placed,
         already_applied=[edit.path for edit in staging.already_applied],
         unplaced=staging.unplaced,
         flags=[FlaggedHunk(hunk.place, flag.kind, flag.note) for hunk in proposal.hunks for flag in hunk.flags],
