@@ -274,7 +274,7 @@ class WorkbenchApp(Reporting, App[None]):
     def on_app_focus(self) -> None:
         """The person may be back from their editor."""
         if self.opened.is_set():
-            self.desk.bench.review.refresh()
+            self.review.catch_up()
             self.files.reload()
 
     def _bring_forward(self, pane: Pane) -> None:

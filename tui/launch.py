@@ -25,4 +25,5 @@ class Launch:
     """Put in the prompt, for the person to send."""
     guide: Callable[["WorkbenchApp"], str] | None = None
     """Says what to do next, in a bar above the panes."""
-    farewell: str = "Carry on with: agent-tui -c"
+    farewell: str = ""
+    """Printed at the end, in place of how to carry on."""

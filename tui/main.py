@@ -1,6 +1,7 @@
 """Running the workbench in this terminal."""
 
 import os
+import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from .pacing import favour_the_screen, lasting
 
 if TYPE_CHECKING:
     from ..core.llm.messages import Models
+    from ..core.settings import Settings
 
 
 def run_app(launch: Launch, models: "Models | None" = None) -> int:
@@ -21,8 +23,15 @@ def run_app(launch: Launch, models: "Models | None" = None) -> int:
     if app.failure:
         raise app.failure
     if app.opened.is_set() and (app.desk.bench.session.state.messages or app.desk.bench.review.proposal):
-        _say_last(launch.farewell)
+        _say_last(launch.farewell or _carry_on(launch, app.desk.bench.settings))
     return app.return_code or 0
+
+
+def _carry_on(launch: Launch, settings: "Settings") -> str:
+    """With those of the flags that still hold."""
+    held = {name: value for name, value in launch.flags.items() if value == str(getattr(settings, name))}
+    flags = (word for name, value in held.items() for word in (f"--{name.replace('_', '-')}", value))
+    return f"Carry on with: {shlex.join(['agent-tui', '-c', *flags])}"
 
 
 def _say_last(text: str) -> None:

@@ -51,7 +51,7 @@ class Attempts:
             return ""
         self._setbacks += 1
         if earlier[-1].proposal.files == files:
-            return "nothing was changed"
+            return "the latest repair made no edit"
         circular = any(each.proposal.files == files for each in alike)
         return "the edits went back to an earlier attempt" if circular else "the same failures came back"
 

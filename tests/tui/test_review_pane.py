@@ -135,3 +135,10 @@ async def test_a_decision_is_taken_back_from_an_unplaced_edit(launch, shop):
         await screen.sees("2 left")
         await screen.press("y", "y", "u")
         assert screen.decisions == ["accepted", "pending"]
+
+
+async def test_an_edit_is_a_decision_to_take_back(launch, shop, editor):
+    editor("s/half_up/ceiling/")
+    async with launch(reply=shop.reply) as screen:
+        await screen.press("y", "e", "u")
+        assert screen.decisions == ["accepted", "pending"]

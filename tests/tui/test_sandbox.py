@@ -107,3 +107,28 @@ async def test_a_small_screen_shows_that_a_command_failed_and_that_a_job_began(l
         await screen.sees("✗ exit 3")
         await screen.send("!sleep 600 &")
         await screen.sees("Started as a job")
+
+
+async def test_a_failure_is_named_blamed_and_not_written_in_silence(launch, shop, server, monkeypatch):
+    monkeypatch.setenv("AGENT_TUI_TEST", CHECK)
+    monkeypatch.setenv("AGENT_TUI_HEAL_ATTEMPTS", "0")
+    server.script(MIXED)
+    async with launch(size=(80, 24)) as screen:
+        await screen.ask("Change shop/tax.py")
+        await screen.sees("AssertionError")
+        await screen.press("ctrl+r", "y", "b")
+        await screen.sees("because of this hunk")
+        await screen.press("y", "w")
+        await screen.sees("The checks failed with what was written.")
+
+
+async def test_a_save_elsewhere_makes_the_verdict_stale(launch, shop, monkeypatch):
+    monkeypatch.setenv("AGENT_TUI_TEST", "true")
+    async with launch(reply=shop.reply) as screen:
+        await screen.press("A", "t")
+        await screen.sees("with the accepted hunks")
+        await screen.press("escape")
+        await screen.sees("2 accepted hunks to write")
+        shop.write("shop/cart.py", "items = None\n")
+        await screen.press("ctrl+r")
+        await screen.sees("stale: files have changed")

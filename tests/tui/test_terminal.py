@@ -35,7 +35,7 @@ def test_a_review_survives_kill_9_and_is_written_and_undone(terminal, shop, serv
     terminal.wait_for("Undid")
     assert shop.read("shop/tax.py") == shop.tax
     terminal.press("C-q")
-    terminal.wait_for("status 0")
+    assert "agent-tui -c --model openai/scripted --api-base" in terminal.wait_for("status 0")
 
 
 def test_a_piped_reply_is_reviewed_from_the_keyboard(terminal, shop, tmp_path):

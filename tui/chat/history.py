@@ -5,13 +5,14 @@ from contextlib import suppress
 from ...core.errors import UserError
 from ...core.session import events
 from ...core.session.log import SessionLog
-from ...core.session.narration import MARKS, Narrator, Step, contender_text, questions_text
-from ...core.text import count
+from ...core.session.narration import MARKS, Narrator, Step, contender_text, finding_text, questions_text
+from ...core.text import count, shorten
 from ..feed import Block, Feed
 from .blocks import Folded, Plan, Remark, Said
 from .markdown import Splitter, Stored
 
 _SPLIT_FROM = 4000
+_NAMED_FAILURES = 2
 
 # More output than this can push a command's heading, with its failure, off a small screen.
 _LINES_IN_SIGHT = 10
@@ -78,7 +79,10 @@ class History:
                 for index, each in enumerate(event.contenders):
                     shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
                     self._feed.add(Remark(f"{index + 1}.", contender_text(each) + " · in review" * shown, tone))
-            case events.Checked() | events.Blamed() | events.Compacted() if step:
+            case events.Checked() if step:
+                new = [f"\n{shorten(finding_text(each), 200)}" for each in event.findings if not each.old]
+                self._feed.add(_sentence(step, f": {step.outcome}{''.join(new[:_NAMED_FAILURES])}"))
+            case events.Blamed() | events.Compacted() if step:
                 self._feed.add(_sentence(step, f": {step.outcome}" * bool(step.outcome)))
             case events.Asked():
                 self._feed.add(Remark("?", questions_text(event), "warning"))

@@ -103,7 +103,7 @@ class ChatPane(Pane):
                 return
             case events.Prompted():
                 self._feed.follow()
-                self._since = event.time
+                self._doing, self._since = "Starting", event.time
                 self._ticker.resume()
             case events.Requested():
                 self._doing = "Waiting for the model"
@@ -198,10 +198,13 @@ class ChatPane(Pane):
         bench = self.agent.bench
         if not self.agent.busy:
             proposal = bench.review.proposal
-            waiting = proposal.count("pending", "accepted")
-            what = count(waiting, "hunk") if waiting else count(len(proposal.unplaced), "unplaced edit")
-            offer = f"● {what} to review: {key_for('review')}"
-            return Text(offer if waiting or proposal.unplaced else "", palette.accent)
+            waiting = (
+                (proposal.count("pending"), "hunk", "review"),
+                (len(proposal.unplaced), "unplaced edit", "review"),
+                (proposal.count("accepted"), "accepted hunk", "write"),
+            )
+            offers = (f"● {count(n, what)} to {verb}: {key_for('review')}" for n, what, verb in waiting if n)
+            return Text(next(offers, ""), palette.accent)
         spinner = f"{_SPINNER[int(now * 10) % len(_SPINNER)]} "
         if self._retry_at > now:
             return Text(f"{spinner}Retrying in {self._retry_at - now:.0f}s: {plain(self._reason)}", palette.warning)

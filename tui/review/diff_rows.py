@@ -47,7 +47,7 @@ class DiffRows:
         self._old, self._new = (Passage(side, language, look.palette.dark, above) for side in (old, new))
         self._digits = max(len(str(len(lines) + max(hunk.added + growth, 0))), 3)
         self._columns = 2 if look.side_by_side and change.before and change.after and look.width >= 60 else 1
-        self._room = max(look.width // self._columns - self._digits - 3, 4)
+        self._room = max((look.width + 1) // self._columns - self._digits - 4, 4)
         self._strips: dict[int, Strip] = {}
         self._drawn: dict[_Cell, list[Strip]] = {}
 
@@ -57,7 +57,8 @@ class DiffRows:
     def row(self, index: int) -> Strip:
         if index not in self._strips:
             cells, part = self._rows[index]
-            self._strips[index] = Strip.join([self._part(cell, part) for cell in cells]).simplify()
+            first, *others = (self._part(cell, part) for cell in cells)
+            self._strips[index] = Strip.join([first, *[Strip.blank(1)] * len(others), *others]).simplify()
         return self._strips[index]
 
     @cached_property

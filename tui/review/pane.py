@@ -1,5 +1,6 @@
 """The review: the keys with which a person decides."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from itertools import chain
@@ -103,8 +104,22 @@ class ReviewPane(Pane):
     def enter(self) -> None:
         self.screen.set_focus(self.view)
         if self.agent:
-            self._review.refresh()
+            self.catch_up()
             self._go_to_undecided(0)
+
+    def catch_up(self) -> None:
+        """With what the person has saved in their editor."""
+        self._review.refresh()
+        self.attempt(self._doubt_verdict, replacing="doubting")
+
+    async def _doubt_verdict(self) -> None:
+        from .verdict import saved_since
+
+        if checked := self.verdict.checked:
+            saved = await asyncio.to_thread(saved_since, self._bench.project, checked.time)
+            if saved and self.verdict.checked is checked:
+                self.verdict.outdated = True
+                self._update()
 
     def action_move(self, step: int) -> None:
         self.view.go(self.view.cursor + step)
@@ -156,6 +171,8 @@ class ReviewPane(Pane):
         proposed = change.text_of(hunk)
         if (saved := edit_outside(self, proposed, change.path)) != proposed:
             self._review.amend(hunk.id, saved)
+            mine = (each for each in self._review.proposal.decided("accepted") if each.path == change.path)
+            self._decisions.append([each.id for each in mine if each.id not in change.ids])
 
     async def action_comment(self) -> None:
         from ..dialogs.ask import AskLine
@@ -193,7 +210,12 @@ class ReviewPane(Pane):
         from ...core.checks.detect import install_command
         from ...core.session.events import Notice
 
+        proposal = self._review.proposal
+        accepted = {hunk.id for hunk in proposal.decided("accepted")}
+        guilty = set(self.verdict.blamed or self.verdict.failing(proposal))
         written = self._review.write()
+        if guilty and guilty <= accepted:
+            self._bench.session.emit(Notice("The checks failed with what was written.", "warning"))
         wrote = f"{count(written.hunks, 'hunk')} to {count(len(written.paths), 'file')}"
         self.notify(f"Wrote {wrote}. /undo takes it back.")
         if not self._review.proposal:
@@ -215,7 +237,8 @@ class ReviewPane(Pane):
         from ...core.checks.proving import blame
 
         proposal = self._review.proposal
-        ids = [hunk.id for hunk in proposal.decided("accepted") or proposal.decided("pending")]
+        chosen = proposal.decided("accepted") or proposal.decided("pending")
+        ids = self.verdict.failing(proposal) or [hunk.id for hunk in chosen]
 
         async def point_out() -> None:
             guilty = await blame(self._bench, ids)

@@ -1,7 +1,10 @@
 """What the latest checks say about the hunks as they are chosen now."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+from ...core.files import Project
 from ...core.review.hunk import Decision
 from ...core.review.proposal import Proposal
 from ...core.session.events import Blamed, Checked, Event, Written
@@ -17,10 +20,12 @@ class Verdict:
     checked: Checked | None = None
     blamed: tuple[str, ...] = ()
     working: str = ""
+    outdated: bool = False
+    """A file of the project has been saved since."""
 
     def take(self, event: Event) -> None:
         if isinstance(event, Checked):
-            self.checked = event
+            self.checked, self.outdated = event, False
             self.blamed = () if event.outcome == "passed" and set(self.blamed) <= set(event.hunks) else self.blamed
         elif isinstance(event, Blamed):
             self.blamed = event.hunks
@@ -36,12 +41,30 @@ class Verdict:
             return f"{test} and {key_for('review.write')} writes what is accepted" * bool(
                 proposal.count("accepted")
             ), ""
-        tested = set(self.checked.hunks)
-        if not (which := next((name for name, each in _CHOICES.items() if _are(tested, proposal, each)), "")):
+        if self.outdated:
+            return f"stale: files have changed since · {test} again", "warning"
+        if not (which := self._tested(proposal)):
             return f"stale: other hunks were tested · {test} these", "warning"
         blame = f" · {key_for('review.blame')} finds the cause" * (self.checked.outcome == "failed" and not self.blamed)
         mark, tone = _MARKS[self.checked.outcome]
         return f"{mark} {plain(self.checked.summary)} with {which}{blame}", tone
+
+    def failing(self, proposal: Proposal) -> tuple[str, ...]:
+        """The hunks with which the checks failed, if that still holds."""
+        failed = self.checked and self.checked.outcome == "failed" and not self.outdated and self._tested(proposal)
+        return self.checked.hunks if self.checked and failed else ()
+
+    def _tested(self, proposal: Proposal) -> str:
+        tested = set(self.checked.hunks if self.checked else ())
+        return next((name for name, each in _CHOICES.items() if _are(tested, proposal, each)), "")
+
+
+def saved_since(project: Project, moment: float) -> bool:
+    for path in project.paths():
+        with suppress(OSError):
+            if moment < (project.root / path).stat().st_mtime <= time.time():
+                return True
+    return False
 
 
 def _are(ids: set[str], proposal: Proposal, decisions: tuple[Decision, ...]) -> bool:
