@@ -137,7 +137,7 @@ class WorkbenchApp(Reporting, App[None]):
         from ..core.llm.gateway import Gateway
 
         if self._models is None:
-            self._models = self._gateway = Gateway()
+            self._models = self._gateway = Gateway(behind_screen=True)
             self._gateway.start()
         for name in _LATER_IMPORTS:
             import_module(name, __package__)

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO
 
-from ..priority import step_back
 from ..redaction import redact_error
 from .pace import PacedSelector
 from .pipe import Answer, Cancel, Question, decode, encode
@@ -31,7 +30,6 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints goes to the log.
     os.environ.update(_SWITCHES)
-    step_back(5)
     selector = PacedSelector()
     asyncio.SelectorEventLoop(selector).run_until_complete(_serve(answers, selector))
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from typing import Self, TypeVar
 
+from ..priority import put_behind
 from .connection import Connection
 from .history import repair
 from .messages import Chunk, Completion, KnownModel, ModelError, ModelInfo, ModelSpec, Request, Retry
@@ -17,7 +18,8 @@ _Expected = TypeVar("_Expected", bound=Answer)
 
 
 class Gateway:
-    def __init__(self) -> None:
+    def __init__(self, *, behind_screen: bool = False) -> None:
+        self._behind_screen = behind_screen
         self._connection: Connection | None = None
 
     async def __aenter__(self) -> Self:
@@ -84,6 +86,8 @@ class Gateway:
         if self._connection is None or self._connection.ended:
             try:
                 self._connection = Connection()
+                if self._behind_screen:
+                    put_behind(self._connection.pid)
             except OSError as error:
                 cause = f"The model gateway could not start: {error.strerror}."
                 raise ModelError("gateway", cause, "Free some memory, or start agent-tui again.") from None

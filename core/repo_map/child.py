@@ -12,7 +12,6 @@ import msgspec
 
 from ..files import File, Project
 from ..files.secret_files import secret_test
-from ..priority import step_back
 from .index import Index
 from .protocol import Answer, Excerpt, Find, Outline, Question, Rank
 from .ranking import ranked
@@ -74,7 +73,6 @@ def _matching(definitions: tuple[Definition, ...], name: str) -> list[str]:
 
 
 def main() -> None:
-    step_back(10)
     server = _Server(Project(Path(sys.argv[1])))
     for line in sys.stdin.buffer:
         threading.Thread(target=server.reply, args=msgspec.json.decode(line, type=tuple[int, Question])).start()

@@ -12,6 +12,7 @@ import msgspec
 
 from ..errors import UserError
 from ..files.secret_files import secret_test
+from ..priority import put_behind
 from ..text import encodable, estimate_tokens
 from .protocol import Answer, Excerpt, Question, Rank
 
@@ -81,6 +82,7 @@ class RepoMap:
                 process = await asyncio.create_subprocess_exec(
                     *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=_LONGEST_LINE, start_new_session=True
                 )
+                put_behind(process.pid)
                 await self._converse(process)
         finally:
             self._questions = asyncio.Queue[bytes]()
