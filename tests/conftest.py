@@ -1,12 +1,15 @@
 import os
 from collections import Counter
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from support.model_server import ModelServer
 from support.workspace import Workspace
 
-KEPT_VARIABLES = ("PATH", "CI", "TMPDIR", "PYTEST_", "COV_", "COVERAGE_", "UPDATE_SNAPSHOTS")
+KEPT_VARIABLES = ("PATH", "CI", "TMPDIR", "PYTEST_", "UPDATE_SNAPSHOTS")
+MEASURING = os.environ.get("COVERAGE_PROCESS_CONFIG")
 
 
 def pytest_addoption(parser):
@@ -76,5 +79,15 @@ async def gateway(cleared_environment):
     """Shared, because it takes seconds to start."""
     from agent_tui.core.llm.gateway import Gateway
 
-    async with Gateway() as shared:
+    shared = Gateway()
+    with pytest.MonkeyPatch.context() as patch:
+        if MEASURING:  # The one child that counts towards coverage: the others would only be slowed, then killed.
+            patch.setenv("COVERAGE_PROCESS_CONFIG", MEASURING)
+        shared.start()
+    async with shared:
         yield shared
+        if MEASURING and shared.pid:
+            with suppress(psutil.NoSuchProcess):
+                child = psutil.Process(shared.pid)
+                child.terminate()  # It saves its lines, which it cannot when `close` kills it.
+                psutil.wait_procs([child], timeout=60)
