@@ -5,7 +5,7 @@ from contextlib import suppress
 from ...core.errors import UserError
 from ...core.session import events
 from ...core.session.log import SessionLog
-from ...core.session.narration import MARKS, Narrator, Step, contender_text, finding_text, questions_text
+from ...core.session.narration import MARKS, Narrator, Step, contender_text, questions_text
 from ...core.text import count, shorten
 from ..feed import Block, Feed
 from .blocks import Folded, Plan, Remark, Said
@@ -80,7 +80,7 @@ class History:
                     shown, tone = index == event.shown, "good" if index == event.shown else "quiet"
                     self._feed.add(Remark(f"{index + 1}.", contender_text(each) + " · in review" * shown, tone))
             case events.Checked() if step:
-                new = [f"\n{shorten(finding_text(each), 200)}" for each in event.findings if not each.old]
+                new = [f"\n{_briefly(each)}" for each in event.findings if not each.old]
                 self._feed.add(_sentence(step, f": {step.outcome}{''.join(new[:_NAMED_FAILURES])}"))
             case events.Blamed() | events.Compacted() if step:
                 self._feed.add(_sentence(step, f": {step.outcome}" * bool(step.outcome)))
@@ -132,3 +132,8 @@ class History:
 
 def _sentence(step: Step, ending: str = "") -> Remark:
     return Remark(MARKS[step.tone], step.title[:1].upper() + step.title[1:] + ending, step.tone)
+
+
+def _briefly(finding: events.Finding) -> str:
+    place = f"{finding.path}:{finding.line}" if finding.line else finding.name or finding.path
+    return shorten(f"{place} {finding.message}", 160)
