@@ -10,7 +10,7 @@ from agent_tui.core.git.status import status_marks
 from agent_tui.core.review.review import Review
 from agent_tui.core.session.session import Session
 from agent_tui.memory.disk import DiskMemory
-from support.programs import require
+from support.programs import lacking, require
 from support.workspace import Workspace
 
 TEXT = "".join(f"line {number}.\n" for number in range(40))
@@ -128,7 +128,7 @@ def test_looking_at_the_status_never_writes_the_index(workspace, commit_ours):
 )
 def test_the_repositorys_format_makes_no_difference(workspace, commit_ours, command):
     if "reftable" in command and "refs" not in workspace.git("--list-cmds=builtins").split():
-        pytest.skip("this git is older than 2.46")
+        lacking("git 2.46 or newer")
     workspace.write("far/b.txt", "b\n")
     workspace.commit()
     workspace.git(*command.split())

@@ -6,7 +6,9 @@ import pytest
 
 def require(program):
     """The path of a program that the test needs. Without it a user's run skips and CI fails."""
-    if found := shutil.which(program):
-        return found
+    return shutil.which(program) or lacking(program)
+
+
+def lacking(program):
     stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return stop(f"{program} is not installed")
+    stop(f"{program} is not installed")

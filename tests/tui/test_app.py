@@ -64,7 +64,7 @@ async def test_the_first_run_keeps_a_key_privately(launch, shop, home):
 async def test_the_first_run_offers_a_key_in_the_environment(launch, monkeypatch):
     monkeypatch.setenv("MISTRAL_API_KEY", "made-up")
     async with launch(model=None) as screen:
-        await screen.sees("Mistral  its key is at hand")
+        await screen.sees("Mistral              its key is at hand")
         await screen.press("escape")
         await screen.send("Keep this")
         await screen.sees("Welcome")
