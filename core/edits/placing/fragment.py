@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ..edit import Patch, Step
-from .document import Document
+from .document import Document, occurrences
 from .lines import indent, is_comment, is_telling
 from .match import MAX_MATCHES, Match, Strategy, solid_indexes
 
@@ -35,14 +35,16 @@ def fragment(patch: Patch, document: Document) -> list[Match]:
 
 def _places(part: str, document: Document) -> Iterator[tuple[int, str, str]]:
     """The line in which each begins, and what its first and last lines hold besides."""
-    pieces = part.split("\n")
-    longest = max(range(len(pieces)), key=lambda index: len(pieces[index]))
-    for line in document.lines_holding(pieces[longest]):
-        if (start := line - longest) >= 0:
-            text = "\n".join(document.lines[start : start + len(pieces)])
-            alone = (found.start() for found in re.finditer(_standing_alone(part), text))
-            # Nothing can tell two in one line apart, so more would only cost copies of a line that may be huge.
-            yield from ((start, text[:at], text[at + len(part) :]) for at in islice(alone, 2))
+    height = part.count("\n") + 1
+    if height == 1:
+        starts = document.lines_holding(part)
+    else:  # Trying it at each line that holds one of its own would take quadratic time in a repetitive file.
+        starts = (document.text.count("\n", 0, at) for at in islice(occurrences(document.text, part), MAX_MATCHES))
+    for start in starts:
+        text = "\n".join(document.lines[start : start + height])
+        alone = (found.start() for found in re.finditer(_standing_alone(part), text))
+        # Nothing can tell two in one line apart, so more would only cost copies of a line that may be huge.
+        yield from ((start, text[:at], text[at + len(part) :]) for at in islice(alone, 2))
 
 
 def _standing_alone(part: str) -> str:
