@@ -5,6 +5,7 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual._context import visible_screen_stack
 
 from agent_tui.core.folders import log_folder
 from agent_tui.tui.app import WorkbenchApp
@@ -17,6 +18,8 @@ class Screen:
 
     @property
     def text(self):
+        # As the app does before it draws. A dialog that we render first would otherwise keep a blank backdrop.
+        visible_screen_stack.set(self.app._background_screens)
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     @property
