@@ -8,6 +8,10 @@ from .errors import UserError
 from .folders import log_folder
 
 
+def explained(error: BaseException) -> UserError:
+    return error if isinstance(error, UserError) else log_crash(error)
+
+
 def log_crash(error: BaseException) -> UserError:
     cause = f"agent-tui hit a bug of its own ({type(error).__name__}: {error})."
     try:

@@ -13,8 +13,7 @@ from pathlib import Path
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
-from ..core.crash import log_crash
-from ..core.errors import UserError
+from ..core.crash import explained
 from ..core.llm.gateway import Gateway
 from ..core.llm.messages import Models
 from ..core.pulls.workflow import STEPS, JobContext
@@ -120,7 +119,7 @@ class _Worker:
         except StoreUnavailable:
             raise
         except Exception as error:
-            shown = error if isinstance(error, UserError) else log_crash(error)
+            shown = explained(error)
             await asyncio.to_thread(self._store.fail, job, str(shown))
 
     async def _do_steps(self, job: Job, pull: JobContext) -> None:

@@ -16,6 +16,7 @@ from textual.containers import Horizontal, Vertical
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
+from ..core.crash import explained
 from ..core.errors import UserError
 from ..core.text import plain
 from . import attention
@@ -29,7 +30,7 @@ from .keys import key_for, rebind
 from .launch import Launch
 from .pacing import lasting
 from .pane import Pane, RunCommand, ShowPlace
-from .reporting import Reporting, explained
+from .reporting import Reporting
 from .review.pane import ReviewPane
 from .run_log.pane import RunLogPane
 from .status_bar import StatusBar
@@ -311,5 +312,6 @@ class WorkbenchApp(Reporting, App[None]):
         self.clear_notifications()
 
     def _fatal_error(self) -> None:
+        """Textual would print the trace with every local variable, keys and code included."""
         self.failure = explained(getattr(self._exception, "error", None) or self._exception or RuntimeError())
         self._close_messages_no_wait()

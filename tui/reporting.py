@@ -7,18 +7,11 @@ from typing import Any, cast
 from textual.app import App
 from textual.dom import DOMNode
 
-from ..core.errors import UserError
+from ..core.crash import explained
 
 
 def app_of(node: object) -> App[Any]:
     return cast(App[Any], cast(DOMNode, node).app)  # pyright: ignore[reportUnknownMemberType]
-
-
-def explained(error: BaseException) -> UserError:
-    """A bug's trace goes to a log. Textual would print it with every local variable, keys and code included."""
-    from ..core.crash import log_crash
-
-    return error if isinstance(error, UserError) else log_crash(error)
 
 
 class Reporting:

@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from ..crash import log_crash
-from ..errors import UserError
+from ..crash import explained
 from ..session.events import Asked, Queued, TurnEnded
 from ..workbench import Workbench
 from .budget import Budget
@@ -61,7 +60,7 @@ class Agent:
         if task.cancelled():
             self._ending = TurnEnded("cancelled")
         elif error := task.exception():
-            known = error if isinstance(error, UserError) else log_crash(error)
+            known = explained(error)
             self._ending = TurnEnded("failed", known.cause, known.hint)
         elif turn.questions:
             turn.emit(Asked(tuple(turn.questions)))

@@ -177,6 +177,10 @@ class Finding(msgspec.Struct, frozen=True):
     line: int = 0
     old: bool = False
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
 
 class Checked(Event, frozen=True):
     """The checks ran on the project with exactly these hunks. `summary` is a few words, such as "41 passed".

@@ -145,8 +145,7 @@ def ending_of(status: int, limit: str | None) -> str:
 
 
 def finding_text(finding: events.Finding) -> str:
-    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    parts = ("(old)" * finding.old, place, finding.name * (finding.name != finding.path), finding.message)
+    parts = ("(old)" * finding.old, finding.place, finding.name * (finding.name != finding.path), finding.message)
     return plain("  ".join(filter(None, parts)))
 
 

@@ -135,5 +135,5 @@ def _sentence(step: Step, ending: str = "") -> Remark:
 
 
 def _briefly(finding: events.Finding) -> str:
-    place = f"{finding.path}:{finding.line}" if finding.line else finding.name or finding.path
+    place = finding.place if finding.line else finding.name or finding.path
     return shorten(f"{place} {finding.message}", 160)

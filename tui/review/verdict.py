@@ -38,9 +38,8 @@ class Verdict:
             return self.working, ""
         test = f"{key_for('review.test')} tests"
         if self.checked is None:
-            return f"{test} and {key_for('review.write')} writes what is accepted" * bool(
-                proposal.count("accepted")
-            ), ""
+            advice = f"{test} and {key_for('review.write')} writes what is accepted"
+            return advice if proposal.count("accepted") else "", ""
         if self.outdated:
             return f"stale: files have changed since · {test} again", "warning"
         if not (which := self._tested(proposal)):

@@ -72,9 +72,8 @@ class FindingEntry(Block):
 
     def draw(self, width: int, palette: Palette) -> list[Strip]:
         found = self.finding
-        place = f"{found.path}:{found.line}" if found.line else found.path
         body = Text.assemble(
-            (f"{plain(place)}  " if place else "", palette.primary),
+            (f"{plain(found.place)}  " if found.place else "", palette.primary),
             f"{plain(found.name)}  ",
             ("failed before too: " * found.old + shorten(plain(found.message), 160), palette.muted),
         )
